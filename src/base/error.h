@@ -1,0 +1,37 @@
+#pragma once
+
+#include <source_location>
+#include <stdexcept>
+#include <string_view>
+
+namespace yardage {
+
+// Something the user gave us cannot be used. Reads "place: cause. Remedy."
+class InputError : public std::runtime_error {
+ public:
+  // `place` is a file with its line or record, or an option. Neither `cause` nor `remedy` ends with a full stop.
+  InputError(std::string_view place, std::string_view cause, std::string_view remedy);
+};
+
+// A fault in Yardage itself.
+class InvariantError : public std::logic_error {
+ public:
+  using std::logic_error::logic_error;
+};
+
+// A long call was asked to stop through its stop token.
+class Interrupted : public std::runtime_error {
+ public:
+  Interrupted() : std::runtime_error("interrupted") {}
+};
+
+[[noreturn]] void broken_invariant(const char* claim, std::source_location where);
+
+// Stays on in every build.
+inline void check(bool holds, const char* claim, std::source_location where = std::source_location::current()) {
+  if (!holds) [[unlikely]] {
+    broken_invariant(claim, where);
+  }
+}
+
+}  // namespace yardage

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace yardage {
+
+struct CapacitySettings {};
+
+}  // namespace yardage

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace yardage {
+
+// Hadoop's Configuration: keys and values, each with the place that set it.
+class Properties {
+ public:
+  // Sets a value whatever was there, as -D does. `place` is such as "yarn-site.xml:12" or "-D".
+  void set(std::string_view key, std::string_view value, std::string_view place);
+
+  bool contains(std::string_view key) const;
+  // The value with ${variables} expanded, and not trimmed.
+  std::optional<std::string> get(std::string_view key) const;
+  // These trim and parse as Hadoop does, and throw InputError with the key's place where Hadoop would throw.
+  std::string get_trimmed(std::string_view key, std::string_view fallback) const;
+  std::int32_t get_int(std::string_view key, std::int32_t fallback) const;
+  std::int64_t get_long(std::string_view key, std::int64_t fallback) const;
+  float get_float(std::string_view key, float fallback) const;
+  bool get_bool(std::string_view key, bool fallback) const;
+  // Comma-separated, each part trimmed.
+  std::vector<std::string> get_list(std::string_view key) const;
+
+  // Where the key was set, for an InputError; the key itself if it was not.
+  std::string place(std::string_view key) const;
+  // In order.
+  std::vector<std::string> keys_with_prefix(std::string_view prefix) const;
+
+ private:
+  struct Entry {
+    std::string value;
+    std::string place;
+  };
+  std::map<std::string, Entry, std::less<>> entries_;
+};
+
+}  // namespace yardage

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "base/time.h"
+#include "conf/capacity_settings.h"
+#include "conf/properties.h"
+#include "model/cluster.h"
+#include "model/notes.h"
+#include "model/resources.h"
+
+namespace yardage {
+
+enum class SchedulerKind : std::uint8_t { kCapacity, kFifo };
+
+// What every scheduler takes from yarn-site.xml and resource-types.xml.
+struct YarnSettings {
+  ResourceNames resource_names = basic_resource_names();
+  Resources minimum_allocation = Resources::of(1024, 1);
+  Resources maximum_allocation = Resources::of(8192, 4);  // As configured; the largest node caps it too.
+  std::int32_t max_application_priority = 0;              // yarn.cluster.max-application-priority
+};
+
+// How nodes and masters behave, from sls-runner.xml, yarn-site.xml and Yardage's own keys.
+struct SimulationSettings {
+  TimeMs node_heartbeat_ms = 1000;
+  TimeMs master_heartbeat_ms = 1000;
+  Resources default_container = Resources::of(1024, 1);  // Stands in for kUnstated.
+  Resources default_master = Resources::of(1024, 1);
+  double reduce_slow_start = 0.05;    // mapreduce.job.reduce.slowstart.completedmaps
+  bool overheads = true;              // yardage.overheads=none turns off masters' containers and all heartbeats.
+  bool honour_submit_times = false;   // yardage.workflow.honour-submit-times
+  bool walk_every_heartbeat = false;  // yardage.heartbeats=walk, the reference for the default, skip.
+  TimeMs timeline_step_ms = 0;        // yardage.timeline.step-ms; 0 picks one from the workload's length.
+  TimeMs stuck_after_ms = kHourMs;    // yardage.stuck-after-ms: how long a run goes on with no task running.
+};
+
+// Everything about a run but its workload. `properties`, `cluster` and `seed` determine the rest.
+struct Scenario {
+  Properties properties;  // As given, with assumed values added.
+  Cluster cluster;        // Sizes go by yarn.resource_names.
+  std::uint64_t seed = 1;
+
+  SchedulerKind scheduler = SchedulerKind::kCapacity;
+  YarnSettings yarn;
+  SimulationSettings simulation;
+  CapacitySettings capacity;  // Filled for the Capacity Scheduler only.
+  Notes notes;
+};
+
+// Reads the typed settings out of `properties`. Throws InputError where Hadoop would refuse to start.
+Scenario make_scenario(Properties properties, Cluster cluster, std::uint64_t seed);
+
+}  // namespace yardage

@@ -1,0 +1,128 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/time.h"
+#include "model/cluster.h"
+#include "model/notes.h"
+#include "model/resources.h"
+#include "model/workload.h"
+
+namespace yardage {
+
+using QueueId = std::uint32_t;  // Place in a run's queues. The root is 0, and a parent comes before its children.
+inline constexpr QueueId kNoQueue = std::numeric_limits<QueueId>::max();
+inline constexpr TaskId kNoTask = std::numeric_limits<TaskId>::max();
+
+// In the order of Hadoop's checks. Each moment of a wait is charged to the first that the job's oldest ask fails.
+enum class WaitReason : std::uint8_t {
+  kAppLimit,
+  kQueueAmLimit,
+  kUserAmLimit,
+  kQueueMaximum,
+  kUserLimit,
+  kLabel,
+  kClusterFull,
+  kNoNodeFits,
+  kLocality,
+  kBehindOthers,
+  kPlanReservation,
+  kSchedulerLatency,
+};
+inline constexpr std::array<std::string_view, 12> kWaitReasonNames = {
+    "app_limit",    "queue_am_limit", "user_am_limit", "queue_maximum", "user_limit",       "label",
+    "cluster_full", "no_node_fits",   "locality",      "behind_others", "plan_reservation", "scheduler_latency"};
+using WaitSplit = std::array<TimeMs, kWaitReasonNames.size()>;
+
+enum class JobState : std::uint8_t { kFinished, kRejected, kFailed, kStuck };
+inline constexpr std::array<std::string_view, 4> kJobStateNames = {"finished", "rejected", "failed", "stuck"};
+
+// Resources multiplied by the seconds for which they were held.
+using ResourceSeconds = std::array<double, kMaxResourceTypes>;
+
+struct JobResult {
+  JobState state = JobState::kStuck;
+  QueueId queue = kNoQueue;    // kNoQueue if the trace names no leaf of the configuration.
+  TimeMs start_ms = kNoTime;   // When its master started.
+  TimeMs finish_ms = kNoTime;  // kNoTime unless it finished or failed.
+  TimeMs accepted_ms = 0;      // The part of wait_ms before its master started.
+  TimeMs wait_ms = 0;          // Time with any ask outstanding: the sum of wait_by_reason_ms.
+  WaitSplit wait_by_reason_ms{};
+  TimeMs ideal_ms = 0;  // Submission to finish with every container granted at once: its longest path.
+  std::int64_t containers = 0;
+  std::string diagnostic;  // Why it was rejected, failed or is stuck, as a sentence.
+
+  friend bool operator==(const JobResult&, const JobResult&) = default;
+};
+
+struct QueueResult {
+  std::string path;  // As "root.etl.nightly".
+  QueueId parent = kNoQueue;
+  bool leaf = true;
+  Resources guarantee;
+  Resources maximum;
+  ResourceSeconds used{};  // By containers, masters included; a parent counts its children.
+
+  friend bool operator==(const QueueResult&, const QueueResult&) = default;
+};
+
+struct RunResult {
+  std::vector<JobResult> jobs;  // By JobId.
+  std::vector<QueueResult> queues;
+  TimeMs begin_ms = 0;  // The first submission.
+  TimeMs end_ms = 0;    // The last moment at which anything moved.
+  std::int64_t containers = 0;
+  std::int64_t containers_delayed = 0;  // Those that started more than one heartbeat after they were asked for.
+  Notes notes;
+};
+
+enum class ContainerRole : std::uint8_t { kMaster, kTask };
+inline constexpr std::array<std::string_view, 2> kContainerRoleNames = {"am", "task"};
+
+// kReleased: given back unused, or still held when its job ended. kRunning: still held when the run ended.
+enum class ContainerExit : std::uint8_t { kSucceeded, kFailed, kKilled, kReleased, kRunning };
+inline constexpr std::array<std::string_view, 5> kContainerExitNames = {"succeeded", "failed", "killed", "released",
+                                                                        "running"};
+
+struct ContainerRow {
+  JobId job = 0;
+  TaskId task = kNoTask;  // kNoTask for a master, and for a container given back unused.
+  NodeId node = 0;
+  ContainerRole role = ContainerRole::kTask;
+  ContainerExit exit = ContainerExit::kSucceeded;
+  TimeMs ready_ms = 0;
+  TimeMs start_ms = 0;
+  TimeMs finish_ms = 0;
+  std::int64_t memory_mb = 0;
+  std::int64_t vcores = 0;
+
+  friend bool operator==(const ContainerRow&, const ContainerRow&) = default;
+};
+
+// A queue's state at a sampling time. It holds until the queue's next row.
+struct TimelineRow {
+  TimeMs time_ms = 0;
+  QueueId queue = 0;
+  Resources used;
+  Resources pending;
+
+  friend bool operator==(const TimelineRow&, const TimelineRow&) = default;
+};
+
+// Takes the rows that a run does not keep, in batches that are valid only during the call.
+class RowSink {
+ public:
+  virtual ~RowSink() = default;
+  // Called once, before any row, with the queues that rows refer to.
+  virtual void begin(std::span<const QueueResult> queues) = 0;
+  virtual void add(std::span<const ContainerRow> rows) = 0;
+  virtual void add(std::span<const TimelineRow> rows) = 0;
+};
+
+}  // namespace yardage

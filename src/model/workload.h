@@ -1,0 +1,160 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/time.h"
+#include "model/notes.h"
+#include "model/resources.h"
+
+namespace yardage {
+
+// Each is a place in the Workload's table of that kind.
+using JobId = std::uint32_t;
+using StageId = std::uint32_t;
+using TaskId = std::uint32_t;
+using RequestId = std::uint32_t;
+using HostId = std::uint32_t;
+using NameId = std::uint32_t;
+
+// Workload::names[kNoName] is the empty text.
+inline constexpr NameId kNoName = 0;
+// Memory or vcores that the trace does not give. The scenario's default container size stands in.
+inline constexpr std::int64_t kUnstated = -1;
+
+// What each task of a stage, or a master, asks of the scheduler.
+struct Request {
+  Resources size = Resources::of(kUnstated, kUnstated);  // By Workload::resource_names, before any rounding.
+  std::int32_t priority = 20;                            // Lower goes first.
+  std::int64_t allocation_id = -1;
+  NameId label = kNoName;
+  bool opportunistic = false;
+  // A parallel job: if no container can be this large, it is split by cores into several that start together.
+  bool divisible = false;
+
+  friend auto operator<=>(const Request&, const Request&) = default;
+};
+
+// Which application master runs the job. docs/simulation.md says how each behaves.
+enum class MasterKind : std::uint8_t { kMapReduce, kStream, kDag, kWorkflow };
+// A mapreduce master holds back kReduce stages until enough of the other tasks are done; that needs no edge.
+enum class StageKind : std::uint8_t { kTask, kMap, kReduce };
+enum class Outcome : std::uint8_t { kSucceeded, kFailed, kKilled };
+
+struct Job {
+  std::string id;  // The trace's own, unique in the workload.
+  NameId name = kNoName;
+  NameId queue = kNoName;  // As the trace spells it; kNoName if it names none.
+  NameId user = kNoName;
+  NameId group = kNoName;
+  MasterKind master = MasterKind::kMapReduce;
+  RequestId master_request = 0;
+  std::int32_t priority = kUnstated;  // The application's: higher goes first.
+  TimeMs submit_ms = 0;
+  TimeMs deadline_ms = kNoTime;  // On the same clock as submit_ms.
+  TimeMs duration_ms = kNoTime;  // How long a stream job keeps its containers running.
+  StageId first_stage = 0;
+  std::uint32_t stage_count = 0;
+};
+
+// Tasks that share a request and become ready together, once every task of every parent stage is done.
+// A job's stages are adjacent and in topological order: a parent has a smaller id than its child.
+struct Stage {
+  RequestId request = 0;
+  StageKind kind = StageKind::kTask;
+  TaskId first_task = 0;
+  std::uint32_t task_count = 0;  // At least one. The tasks of one job are adjacent too.
+  std::uint32_t first_parent = 0;
+  std::uint32_t parent_count = 0;
+};
+
+// An attempt after a task's first. The task is done when all of its attempts have ended.
+struct LaterAttempt {
+  TaskId task = 0;
+  Outcome outcome = Outcome::kSucceeded;
+  TimeMs duration_ms = 0;
+  // A speculative copy is asked for this long after the attempt before it starts. With kNoTime it is a retry, asked
+  // for when that attempt ends.
+  TimeMs overlap_after_ms = kNoTime;
+};
+
+// Columns by TaskId. All but duration_ms are left empty where no task of the workload needs them.
+struct Tasks {
+  std::vector<TimeMs> duration_ms;  // Of the first attempt.
+  std::vector<Outcome> outcome;     // Of the first attempt.
+  // Not ready before this long after its master starts. For workflow masters it is the recorded submit time less the
+  // job's, counted from the job's submission, and binds tasks with parents only if a setting says so.
+  std::vector<TimeMs> release_ms;
+  std::vector<std::uint32_t> hosts_end;  // Task i prefers hosts[hosts_end[i - 1]] up to hosts[hosts_end[i]].
+  std::vector<HostId> hosts;
+  std::vector<std::uint64_t> id_end;  // The trace's own task ids, cut from `ids` in the same way.
+  std::string ids;
+  std::vector<LaterAttempt> later_attempts;  // By task, then in order of start.
+
+  std::size_t size() const { return duration_ms.size(); }
+  Outcome outcome_of(TaskId task) const { return outcome.empty() ? Outcome::kSucceeded : outcome[task]; }
+  TimeMs release_of(TaskId task) const { return release_ms.empty() ? 0 : release_ms[task]; }
+  std::span<const HostId> hosts_of(TaskId task) const {
+    if (hosts_end.empty()) return {};
+    const std::uint32_t begin = task == 0 ? 0 : hosts_end[task - 1];
+    return std::span(hosts).subspan(begin, hosts_end[task] - begin);
+  }
+  // Empty if the trace gives the task no id.
+  std::string_view id_of(TaskId task) const {
+    if (id_end.empty()) return {};
+    const std::uint64_t begin = task == 0 ? 0 : id_end[task - 1];
+    return std::string_view(ids).substr(begin, id_end[task] - begin);
+  }
+  std::span<const LaterAttempt> later_attempts_of(TaskId task) const;
+};
+
+struct Host {
+  std::string name;
+  std::string rack;  // With its leading slash; empty if the trace does not say.
+
+  friend auto operator<=>(const Host&, const Host&) = default;
+};
+
+// What happened on the real cluster. A simulation never reads it. Columns are empty or hold kNoTime where unknown.
+struct Observed {
+  std::vector<TimeMs> job_start_ms;
+  std::vector<TimeMs> job_finish_ms;
+  std::vector<Outcome> job_outcome;
+  std::vector<TimeMs> task_wait_ms;
+};
+
+// What a trace says of its own cluster.
+struct ClusterHint {
+  std::uint32_t node_count = 0;  // SLS's leading object; 0 if there is none.
+  std::uint32_t rack_count = 0;
+  std::vector<Host> topology;  // From a Rumen topology file.
+};
+
+// Jobs to replay. Built once, then shared by every run over it.
+struct Workload {
+  std::string format;     // "sls", "rumen", "synth" or "wtf"; several are joined by "+".
+  std::vector<Job> jobs;  // In the trace's order, which need not be that of submission.
+  std::vector<Stage> stages;
+  std::vector<StageId> parents;
+  Tasks tasks;
+  std::vector<Request> requests;
+  std::vector<Host> hosts;
+  std::vector<std::string> names = {""};
+  ResourceNames resource_names = basic_resource_names();
+  ClusterHint cluster;
+  Observed observed;
+  TimeMs origin_ms = 0;  // The trace's own time at virtual time zero.
+  Notes notes;
+
+  std::span<const Stage> stages_of(const Job& job) const {
+    return std::span(stages).subspan(job.first_stage, job.stage_count);
+  }
+  std::span<const StageId> parents_of(const Stage& stage) const {
+    return std::span(parents).subspan(stage.first_parent, stage.parent_count);
+  }
+};
+
+}  // namespace yardage
