@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,9 @@ class Properties {
  public:
   // Sets a value whatever was there, as -D does. `place` is such as "yarn-site.xml:12" or "-D".
   void set(std::string_view key, std::string_view value, std::string_view place);
+  // Sets a value as a file does: not if an earlier one made the key final, and then it returns false. With no value,
+  // the key keeps the one that it has, and can still be made final.
+  bool load(std::string_view key, const std::optional<std::string>& value, bool final, std::string_view place);
 
   bool contains(std::string_view key) const;
   // The value with ${variables} expanded, and not trimmed.
@@ -38,7 +42,10 @@ class Properties {
     std::string value;
     std::string place;
   };
+  std::optional<std::string> variable(std::string_view name) const;
+
   std::map<std::string, Entry, std::less<>> entries_;
+  std::set<std::string, std::less<>> final_keys_;
 };
 
 }  // namespace yardage
