@@ -17,6 +17,7 @@ class InputFile {
 
   // Fills `buffer`, or less of it at the end of the file, and returns the byte count.
   std::size_t read(std::span<char> buffer);
+  bool compressed() const;
   // How much of the file on disk has been consumed, from 0 to 1.
   double fraction_read() const;
 

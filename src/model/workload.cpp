@@ -8,4 +8,38 @@ std::span<const LaterAttempt> Tasks::later_attempts_of(TaskId task) const {
   return std::ranges::equal_range(later_attempts, task, {}, &LaterAttempt::task);
 }
 
+TimeMs task_span_ms(const Tasks& tasks, TaskId task) {
+  TimeMs start_ms = 0;
+  TimeMs end_ms = tasks.duration_ms[task];
+  TimeMs span_ms = end_ms;
+  for (const LaterAttempt& attempt : tasks.later_attempts_of(task)) {
+    start_ms = attempt.overlap_after_ms == kNoTime ? end_ms : start_ms + attempt.overlap_after_ms;
+    end_ms = start_ms + attempt.duration_ms;
+    span_ms = std::max(span_ms, end_ms);
+  }
+  return span_ms;
+}
+
+TimeMs longest_path_ms(const Workload& workload, const Job& job) {
+  if (job.master == MasterKind::kStream && job.duration_ms != kNoTime) return job.duration_ms;
+  std::vector<TimeMs> end_ms;
+  end_ms.reserve(job.stage_count);
+  TimeMs before_reduces_ms = 0;
+  TimeMs reduces_ms = 0;
+  for (const Stage& stage : workload.stages_of(job)) {
+    TimeMs start_ms = 0;
+    for (const StageId parent : workload.parents_of(stage)) {
+      start_ms = std::max(start_ms, end_ms[parent - job.first_stage]);
+    }
+    TimeMs span_ms = 0;
+    for (TaskId task = stage.first_task; task < stage.first_task + stage.task_count; ++task) {
+      span_ms = std::max(span_ms, task_span_ms(workload.tasks, task));
+    }
+    end_ms.push_back(start_ms + span_ms);
+    TimeMs& longest_ms = stage.kind == StageKind::kReduce ? reduces_ms : before_reduces_ms;
+    longest_ms = std::max(longest_ms, end_ms.back());
+  }
+  return before_reduces_ms + reduces_ms;
+}
+
 }  // namespace yardage

@@ -20,6 +20,9 @@ using RequestId = std::uint32_t;
 using HostId = std::uint32_t;
 using NameId = std::uint32_t;
 
+inline constexpr std::size_t kMaxJobs = 10'000'000;
+inline constexpr std::size_t kMaxTasks = 250'000'000;
+
 // Workload::names[kNoName] is the empty text.
 inline constexpr NameId kNoName = 0;
 // Memory or vcores that the trace does not give. The scenario's default container size stands in.
@@ -133,6 +136,18 @@ struct ClusterHint {
   std::vector<Host> topology;  // From a Rumen topology file.
 };
 
+// Where a reader departed from the trace, so that the trace's own figures can still be given. Notes has the causes.
+struct Adjustments {
+  std::uint64_t invalid_records = 0;  // Passed over on request.
+  std::uint64_t maps_left_out = 0;
+  std::uint64_t reduces_left_out = 0;
+  std::uint64_t setup_tasks_left_out = 0;
+  std::uint64_t attempts_left_out = 0;
+  double core_ms_added = 0;  // By rounding requests up to whole cores.
+
+  friend bool operator==(const Adjustments&, const Adjustments&) = default;
+};
+
 // Jobs to replay. Built once, then shared by every run over it.
 struct Workload {
   std::string format;     // "sls", "rumen", "synth" or "wtf"; several are joined by "+".
@@ -147,6 +162,7 @@ struct Workload {
   ClusterHint cluster;
   Observed observed;
   TimeMs origin_ms = 0;  // The trace's own time at virtual time zero.
+  Adjustments adjustments;
   Notes notes;
 
   std::span<const Stage> stages_of(const Job& job) const {
@@ -156,5 +172,12 @@ struct Workload {
     return std::span(parents).subspan(stage.first_parent, stage.parent_count);
   }
 };
+
+// From the start of a task's first attempt to the end of its last, if none of them waits.
+TimeMs task_span_ms(const Tasks& tasks, TaskId task);
+
+// The largest sum of task spans along a chain of parents. Reduces count as children of all their job's other tasks,
+// release times do not count, and a stream job takes its stated duration.
+TimeMs longest_path_ms(const Workload& workload, const Job& job);
 
 }  // namespace yardage

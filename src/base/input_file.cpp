@@ -1,0 +1,129 @@
+#include "base/input_file.h"
+
+#include <archive.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdint>
+#include <format>
+#include <system_error>
+
+#include "base/error.h"
+
+namespace yardage {
+namespace {
+
+constexpr std::size_t kBlockBytes = 1 << 16;
+
+std::string system_cause() { return std::generic_category().message(errno); }
+
+}  // namespace
+
+struct InputFile::State {
+  std::string name;
+  int descriptor = -1;
+  std::int64_t size = 0;    // 0 for a pipe.
+  std::int64_t offset = 0;  // Of a plain file.
+  bool ended = false;
+  // Null for a plain file, which is read straight into the caller's buffer.
+  std::unique_ptr<archive, decltype(&archive_read_free)> decoder{nullptr, archive_read_free};
+
+  ~State() {
+    decoder.reset();
+    if (descriptor >= 0) close(descriptor);
+  }
+
+  [[noreturn]] void refuse_as_damaged() const {
+    const char* detail = archive_error_string(decoder.get());
+    throw InputError(name,
+                     std::format("the compressed data is cut short or damaged{}",
+                                 detail != nullptr ? std::format(" ({})", detail) : ""),
+                     "Copy or compress the file again");
+  }
+
+  void open_decoder() {
+    decoder.reset(archive_read_new());
+    for (const auto support :
+         {archive_read_support_filter_gzip, archive_read_support_filter_bzip2, archive_read_support_filter_xz,
+          archive_read_support_filter_zstd, archive_read_support_filter_lz4, archive_read_support_format_raw,
+          archive_read_support_format_empty}) {
+      check(support(decoder.get()) == ARCHIVE_OK, "libarchive has each decoder built in");
+    }
+    if (archive_read_open_fd(decoder.get(), descriptor, kBlockBytes) != ARCHIVE_OK) refuse_as_damaged();
+    archive_entry* entry = nullptr;
+    const int status = archive_read_next_header(decoder.get(), &entry);
+    if (status != ARCHIVE_OK && status != ARCHIVE_EOF) refuse_as_damaged();
+    ended = status == ARCHIVE_EOF;
+  }
+
+  std::size_t read_some(std::span<char> buffer) {
+    if (decoder) {
+      const auto count = archive_read_data(decoder.get(), buffer.data(), buffer.size());
+      if (count < 0) refuse_as_damaged();
+      return static_cast<std::size_t>(count);
+    }
+    const auto count = TEMP_FAILURE_RETRY(pread(descriptor, buffer.data(), buffer.size(), offset));
+    if (count < 0) throw InputError(name, "reading failed: " + system_cause(), "Check the disk that holds it");
+    offset += count;
+    return static_cast<std::size_t>(count);
+  }
+};
+
+InputFile::InputFile(const std::filesystem::path& path) : state_(std::make_unique<State>()) {
+  state_->name = path.string();
+  state_->descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  struct stat status{};
+  if (state_->descriptor < 0 || fstat(state_->descriptor, &status) != 0) {
+    throw InputError(state_->name, "cannot be opened: " + system_cause(), "Check the path and its permissions");
+  }
+  if (S_ISDIR(status.st_mode)) throw InputError(state_->name, "this is a folder", "Name a file");
+  state_->open_decoder();
+  if (S_ISREG(status.st_mode)) {
+    state_->size = status.st_size;
+    if (!compressed()) state_->decoder.reset();
+  }
+}
+
+InputFile::~InputFile() = default;
+
+std::size_t InputFile::read(std::span<char> buffer) {
+  std::size_t filled = 0;
+  while (filled < buffer.size() && !state_->ended) {
+    const std::size_t count = state_->read_some(buffer.subspan(filled));
+    state_->ended = count == 0;
+    filled += count;
+  }
+  return filled;
+}
+
+bool InputFile::compressed() const {
+  return state_->decoder && archive_filter_code(state_->decoder.get(), 0) != ARCHIVE_FILTER_NONE;
+}
+
+double InputFile::fraction_read() const {
+  if (state_->ended) return 1;
+  if (state_->size == 0) return 0;
+  const std::int64_t consumed = state_->decoder ? archive_filter_bytes(state_->decoder.get(), -1) : state_->offset;
+  return std::min(1.0, static_cast<double>(consumed) / static_cast<double>(state_->size));
+}
+
+std::string read_file(const std::filesystem::path& path, std::size_t limit_bytes) {
+  InputFile file(path);
+  std::string content;
+  for (std::size_t count = kBlockBytes; count == kBlockBytes;) {
+    const std::size_t filled = content.size();
+    content.resize(filled + kBlockBytes);
+    count = file.read(std::span(content).subspan(filled));
+    content.resize(filled + count);
+    if (content.size() > limit_bytes) {
+      throw InputError(path.string(), std::format("it holds more than the limit of {} bytes", limit_bytes),
+                       "Check that this is the file you meant");
+    }
+  }
+  return content;
+}
+
+}  // namespace yardage

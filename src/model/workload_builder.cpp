@@ -1,0 +1,198 @@
+#include "model/workload_builder.h"
+
+#include <algorithm>
+#include <array>
+#include <format>
+#include <limits>
+#include <utility>
+
+#include "base/error.h"
+
+namespace yardage {
+namespace {
+
+constexpr std::size_t kMaxIndex = std::numeric_limits<std::uint32_t>::max();
+
+// Sets the last of `rows` values, unless the column is unused and the value is what its absence means.
+template <typename T>
+void set_last(std::vector<T>& column, std::size_t rows, T value, T absent) {
+  if (column.empty() && value == absent) return;
+  column.resize(rows, absent);
+  column.back() = value;
+}
+
+template <typename T>
+void fit(std::vector<T>& column, std::size_t rows, T absent) {
+  if (!column.empty()) column.resize(rows, absent);
+}
+
+// For a column of end offsets into `values`.
+template <typename T, typename Values>
+void fit_ends(std::vector<T>& ends, std::size_t rows, Values& values) {
+  fit(ends, rows, static_cast<T>(values.size()));
+  values.resize(ends.empty() ? 0 : ends.back());
+}
+
+}  // namespace
+
+std::uint64_t WorkloadBuilder::Hash::operator()(std::string_view text) const {
+  return ankerl::unordered_dense::hash<std::string_view>()(text);
+}
+
+std::uint64_t WorkloadBuilder::Hash::operator()(const Request& request) const {
+  std::array<std::int64_t, kMaxResourceTypes + 3> words = {request.priority, request.allocation_id, request.label};
+  std::ranges::copy(request.size.amounts, words.begin() + 3);
+  return (*this)(std::string_view(reinterpret_cast<const char*>(words.data()), sizeof(words)));
+}
+
+WorkloadBuilder::WorkloadBuilder() {
+  name_ids_.emplace("", kNoName);
+  request({});
+}
+
+NameId WorkloadBuilder::name(std::string_view text) {
+  const auto [entry, added] = name_ids_.try_emplace(text, workload_.names.size());
+  if (added) workload_.names.emplace_back(text);
+  return entry->second;
+}
+
+RequestId WorkloadBuilder::request(const Request& request) {
+  const auto [entry, added] = request_ids_.try_emplace(request, workload_.requests.size());
+  if (added) workload_.requests.push_back(request);
+  return entry->second;
+}
+
+HostId WorkloadBuilder::host(std::string_view name, std::string_view rack) {
+  return rack.empty() ? host(name) : host(std::format("{}/{}", rack, name));
+}
+
+HostId WorkloadBuilder::host(std::string_view path) {
+  if (const auto known = host_ids_.find(path); known != host_ids_.end()) return known->second;
+  const std::size_t slash = path.rfind('/');
+  auto id = static_cast<HostId>(workload_.hosts.size());
+  if (slash == std::string_view::npos) {
+    workload_.hosts.push_back({.name = std::string(path)});
+  } else if (slash == 0) {
+    id = host(path.substr(1));
+  } else if (!path.starts_with('/')) {
+    id = host(std::format("/{}", path));
+  } else {
+    workload_.hosts.push_back(
+        {.name = std::string(path.substr(slash + 1)), .rack = std::string(path.substr(0, slash))});
+  }
+  host_ids_.emplace(path, id);
+  return id;
+}
+
+std::optional<std::size_t> WorkloadBuilder::resource_type(std::string_view name) {
+  ResourceNames& names = workload_.resource_names;
+  const auto type = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
+  if (type == kMaxResourceTypes) return std::nullopt;
+  if (type == names.size()) names.emplace_back(name);
+  return type;
+}
+
+JobId WorkloadBuilder::add_job(Job job) {
+  job.first_stage = static_cast<StageId>(workload_.stages.size());
+  job.stage_count = 0;
+  workload_.jobs.push_back(std::move(job));
+  return static_cast<JobId>(workload_.jobs.size() - 1);
+}
+
+StageId WorkloadBuilder::add_stage(RequestId request, StageKind kind, std::span<const StageId> parents) {
+  check(!workload_.jobs.empty(), "a stage follows its job");
+  Job& job = workload_.jobs.back();
+  const auto id = static_cast<StageId>(workload_.stages.size());
+  for (const StageId parent : parents) check(parent >= job.first_stage && parent < id, "a parent precedes its child");
+  ++job.stage_count;
+  workload_.stages.push_back({.request = request,
+                              .kind = kind,
+                              .first_task = static_cast<TaskId>(workload_.tasks.size()),
+                              .first_parent = static_cast<std::uint32_t>(workload_.parents.size()),
+                              .parent_count = static_cast<std::uint32_t>(parents.size())});
+  workload_.parents.insert(workload_.parents.end(), parents.begin(), parents.end());
+  return id;
+}
+
+void WorkloadBuilder::add_tasks(std::size_t count, TimeMs duration_ms) {
+  workload_.stages.back().task_count += static_cast<std::uint32_t>(count);
+  workload_.tasks.duration_ms.insert(workload_.tasks.duration_ms.end(), count, duration_ms);
+}
+
+void WorkloadBuilder::set_outcome(Outcome outcome) {
+  set_last(workload_.tasks.outcome, workload_.tasks.size(), outcome, Outcome::kSucceeded);
+}
+
+void WorkloadBuilder::set_release(TimeMs release_ms) {
+  set_last(workload_.tasks.release_ms, workload_.tasks.size(), release_ms, TimeMs{0});
+}
+
+void WorkloadBuilder::set_task_id(std::string_view id) {
+  if (id.empty()) return;
+  Tasks& tasks = workload_.tasks;
+  tasks.id_end.resize(tasks.size(), tasks.ids.size());
+  tasks.ids += id;
+  tasks.id_end.back() = tasks.ids.size();
+}
+
+void WorkloadBuilder::set_observed_wait(TimeMs wait_ms) {
+  set_last(workload_.observed.task_wait_ms, workload_.tasks.size(), wait_ms, kNoTime);
+}
+
+void WorkloadBuilder::add_host(HostId host) {
+  Tasks& tasks = workload_.tasks;
+  tasks.hosts_end.resize(tasks.size(), static_cast<std::uint32_t>(tasks.hosts.size()));
+  tasks.hosts.push_back(host);
+  ++tasks.hosts_end.back();
+}
+
+void WorkloadBuilder::add_attempt(Outcome outcome, TimeMs duration_ms, TimeMs overlap_after_ms) {
+  const auto task = static_cast<TaskId>(workload_.tasks.size() - 1);
+  workload_.tasks.later_attempts.push_back({task, outcome, duration_ms, overlap_after_ms});
+}
+
+void WorkloadBuilder::set_observed_times(TimeMs start_ms, TimeMs finish_ms) {
+  set_last(workload_.observed.job_start_ms, workload_.jobs.size(), start_ms, kNoTime);
+  set_last(workload_.observed.job_finish_ms, workload_.jobs.size(), finish_ms, kNoTime);
+}
+
+void WorkloadBuilder::set_observed_outcome(Outcome outcome) {
+  set_last(workload_.observed.job_outcome, workload_.jobs.size(), outcome, Outcome::kSucceeded);
+}
+
+void WorkloadBuilder::drop_job() {
+  const Job& job = workload_.jobs.back();
+  if (job.stage_count > 0) {
+    const Stage first = workload_.stages[job.first_stage];
+    workload_.stages.resize(job.first_stage);
+    workload_.parents.resize(first.first_parent);
+    workload_.tasks.duration_ms.resize(first.first_task);
+    std::vector<LaterAttempt>& attempts = workload_.tasks.later_attempts;
+    attempts.erase(std::ranges::lower_bound(attempts, first.first_task, {}, &LaterAttempt::task), attempts.end());
+  }
+  workload_.jobs.pop_back();
+  fit_columns();
+}
+
+void WorkloadBuilder::fit_columns() {
+  Tasks& tasks = workload_.tasks;
+  fit(tasks.outcome, tasks.size(), Outcome::kSucceeded);
+  fit(tasks.release_ms, tasks.size(), TimeMs{0});
+  fit_ends(tasks.hosts_end, tasks.size(), tasks.hosts);
+  fit_ends(tasks.id_end, tasks.size(), tasks.ids);
+  Observed& observed = workload_.observed;
+  fit(observed.task_wait_ms, tasks.size(), kNoTime);
+  fit(observed.job_start_ms, workload_.jobs.size(), kNoTime);
+  fit(observed.job_finish_ms, workload_.jobs.size(), kNoTime);
+  fit(observed.job_outcome, workload_.jobs.size(), Outcome::kSucceeded);
+}
+
+Workload WorkloadBuilder::finish() {
+  check(std::max({workload_.tasks.size(), workload_.tasks.hosts.size(), workload_.parents.size()}) < kMaxIndex,
+        "a workload's tables can be indexed with 32 bits");
+  check(std::ranges::all_of(workload_.stages, &Stage::task_count), "every stage has a task");
+  fit_columns();
+  return std::move(workload_);
+}
+
+}  // namespace yardage
