@@ -1,7 +1,69 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/notes.h"
+#include "model/resources.h"
+#include "model/run.h"
+
 namespace yardage {
 
-struct CapacitySettings {};
+class Properties;
+struct YarnSettings;
+
+inline constexpr std::int32_t kNoAppLimit = std::numeric_limits<std::int32_t>::max();
+
+enum class AppOrdering : std::uint8_t { kFifo, kFair, kFairBySize };
+
+// One queue of capacity-scheduler.xml, with defaults and inheritance applied. Floats hold exactly Hadoop's values.
+struct QueueSettings {
+  std::string name;  // "nightly"
+  std::string path;  // "root.etl.nightly"
+  QueueId parent = kNoQueue;
+  std::vector<QueueId> children;  // In the order listed, which breaks ties. Empty for a leaf.
+
+  float absolute_capacity = 1;  // Shares of the cluster, from 0 to 1.
+  float absolute_maximum = 1;
+  bool running = true;
+  std::int32_t priority = 0;
+  bool serves_by_priority = false;  // Its children's priorities count: the priority-utilization policy.
+  std::int32_t max_parallel_apps = kNoAppLimit;
+  Resources maximum_allocation;
+
+  // The rest is for leaves.
+  float user_limit_percent = 100;
+  float user_limit_factor = 1;  // -1 lets one user reach the queue's maximum.
+  float master_share = 0.1F;    // maximum-am-resource-percent
+  std::int32_t max_applications = kNoAppLimit;
+  std::int32_t max_applications_per_user = kNoAppLimit;
+  std::int32_t default_app_priority = 0;
+  AppOrdering ordering = AppOrdering::kFifo;
+  std::map<std::string, float, std::less<>> user_weights;
+};
+
+struct CapacitySettings {
+  std::vector<QueueSettings> queues;  // By QueueId.
+  bool dominant_resources = false;    // DominantResourceCalculator, or else memory alone.
+  std::int32_t max_applications = 10000;
+  std::int32_t max_parallel_apps_per_user = kNoAppLimit;
+  std::map<std::string, std::int32_t, std::less<>> max_parallel_apps_of_user;
+
+  std::int32_t node_locality_delay = 40;
+  std::int32_t rack_locality_additional_delay = -1;
+  bool rack_locality_full_reset = true;
+  bool reservations_continue_looking = true;
+  bool multiple_assignments = true;
+  std::int32_t max_assignments = 100;  // Per heartbeat; -1 for no limit.
+  std::int32_t max_off_switch_assignments = 1;
+};
+
+// Throws InputError where Hadoop would refuse to start. Settings that affect scheduling but are not modelled are named
+// in `notes`.
+CapacitySettings read_capacity_settings(const Properties& properties, const YarnSettings& yarn, Notes& notes);
 
 }  // namespace yardage
