@@ -1,5 +1,6 @@
 #include "conf/properties.h"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -27,12 +28,6 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kHadoopDe
     {"yarn.resourcemanager.nodemanagers.heartbeat-interval-ms", "1000"},
     {"yarn.cluster.max-application-priority", "0"},
 }};
-
-// Of Hadoop's deprecated keys, only this one bears on a run.
-std::string_view current_name(std::string_view key) {
-  key = trimmed(key);
-  return key == "mapred.reduce.slowstart.completed.maps" ? "mapreduce.job.reduce.slowstart.completedmaps" : key;
-}
 
 // The first "${name}" whose name holds no space or dollar sign, which makes nested ones expand from the inside.
 std::string_view first_reference(std::string_view text) {
@@ -89,13 +84,19 @@ Integer get_integer(const Properties& properties, std::string_view key, Integer 
 
 }  // namespace
 
+// Of Hadoop's deprecated keys, only this one bears on a run.
+std::string_view current_key_name(std::string_view key) {
+  key = trimmed(key);
+  return key == "mapred.reduce.slowstart.completed.maps" ? "mapreduce.job.reduce.slowstart.completedmaps" : key;
+}
+
 void Properties::set(std::string_view key, std::string_view value, std::string_view place) {
-  entries_[std::string(current_name(key))] = {std::string(value), std::string(place)};
+  entries_[std::string(current_key_name(key))] = {std::string(value), std::string(place)};
 }
 
 bool Properties::load(std::string_view key, const std::optional<std::string>& value, bool final,
                       std::string_view place) {
-  key = current_name(key);
+  key = current_key_name(key);
   if (final_keys_.contains(key)) {
     const auto entry = entries_.find(key);
     return !value || (entry != entries_.end() && entry->second.value == *value);
@@ -111,7 +112,7 @@ std::optional<std::string> Properties::variable(std::string_view name) const {
   if (name.starts_with("env.")) {
     if (auto value = from_environment(name.substr(4))) return value;
   }
-  if (const auto entry = entries_.find(current_name(name)); entry != entries_.end()) return entry->second.value;
+  if (const auto entry = entries_.find(current_key_name(name)); entry != entries_.end()) return entry->second.value;
   for (const auto& [key, value] : kHadoopDefaults) {
     if (key == name) return std::string(value);
   }
@@ -181,6 +182,11 @@ std::vector<std::string> Properties::get_list(std::string_view key) const {
 std::string Properties::place(std::string_view key) const {
   const auto entry = entries_.find(key);
   return entry == entries_.end() ? std::string(key) : entry->second.place;
+}
+
+bool Properties::is_referred_to(std::string_view key) const {
+  const std::string reference = std::format("${{{}}}", key);
+  return std::ranges::any_of(entries_, [&](const auto& entry) { return entry.second.value.contains(reference); });
 }
 
 std::vector<std::string> Properties::keys_with_prefix(std::string_view prefix) const {

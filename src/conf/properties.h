@@ -11,6 +11,9 @@
 
 namespace yardage {
 
+// The key trimmed, or the one that replaced it if Hadoop has deprecated it.
+std::string_view current_key_name(std::string_view key);
+
 // Hadoop's Configuration: keys and values, each with the place that set it.
 class Properties {
  public:
@@ -34,6 +37,8 @@ class Properties {
 
   // Where the key was set, for an InputError; the key itself if it was not.
   std::string place(std::string_view key) const;
+  // Whether any value holds ${key}.
+  bool is_referred_to(std::string_view key) const;
   // In order.
   std::vector<std::string> keys_with_prefix(std::string_view prefix) const;
 

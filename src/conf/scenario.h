@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "base/time.h"
 #include "conf/capacity_settings.h"
@@ -38,7 +39,7 @@ struct SimulationSettings {
 
 // Everything about a run but its workload. `properties`, `cluster` and `seed` determine the rest.
 struct Scenario {
-  Properties properties;  // As given, with assumed values added.
+  Properties properties;  // Those given that bear on scheduling, expanded, with assumed values added.
   Cluster cluster;        // Sizes go by yarn.resource_names.
   std::uint64_t seed = 1;
 
@@ -50,6 +51,14 @@ struct Scenario {
 };
 
 // Reads the typed settings out of `properties`. Throws InputError where Hadoop would refuse to start.
-Scenario make_scenario(Properties properties, Cluster cluster, std::uint64_t seed);
+Scenario make_scenario(const Properties& properties, Cluster cluster, std::uint64_t seed);
+
+// Throws InputError for a scheduler that is not modelled.
+SchedulerKind read_scheduler_kind(const Properties& properties);
+// The class that `name` stands for: "capacity", "fair" or "fifo".
+std::string scheduler_class(std::string_view name);
+SimulationSettings read_simulation_settings(const Properties& properties);
+// False where memory alone decides what fits on a node, as with FIFO and Hadoop's default calculator.
+bool counts_every_resource(const Properties& properties);
 
 }  // namespace yardage

@@ -1,0 +1,149 @@
+#include "conf/assemble.h"
+
+#include <algorithm>
+#include <format>
+#include <utility>
+
+#include "base/words.h"
+#include "conf/assumed_cluster.h"
+#include "conf/assumed_queues.h"
+#include "conf/hadoop_xml.h"
+#include "conf/keys.h"
+#include "conf/resource_types.h"
+
+namespace yardage {
+namespace {
+
+constexpr std::string_view kDominantCalculator = "org.apache.hadoop.yarn.util.resource.DominantResourceCalculator";
+
+// What in a workload needs more than memory to be counted.
+struct Needs {
+  bool cores_only = false;      // Some tasks state cores and no memory.
+  bool default_memory = false;  // Other tasks rely on the default container's memory.
+  std::vector<std::string> extra_types;
+
+  bool any() const { return cores_only || !extra_types.empty(); }
+  std::string in_words() const {
+    return extra_types.empty() ? "gives cores but no memory" : "asks for " + list_some(extra_types);
+  }
+};
+
+Needs needs_of(const Workload& workload) {
+  Needs needs;
+  for (const Stage& stage : workload.stages) {
+    const Request& request = workload.requests[stage.request];
+    if (request.size.memory_mb() == kUnstated) (request.divisible ? needs.cores_only : needs.default_memory) = true;
+  }
+  for (std::size_t type = kVcores + 1; type < workload.resource_names.size(); ++type) {
+    if (std::ranges::any_of(workload.requests, [&](const Request& request) { return request.size[type] > 0; })) {
+      needs.extra_types.push_back(workload.resource_names[type]);
+    }
+  }
+  return needs;
+}
+
+void assume_resource_types(std::vector<std::string> types, const std::optional<NodeList>& nodes, Properties& properties,
+                           Notes& notes) {
+  for (std::size_t type = kVcores + 1; nodes && type < nodes->resource_names.size(); ++type) {
+    if (!std::ranges::contains(types, nodes->resource_names[type])) types.push_back(nodes->resource_names[type]);
+  }
+  std::string list;
+  for (const std::string& type : types) list += (list.empty() ? "" : ",") + type;
+  if (!types.empty() && assume(properties, key::kResourceTypes, list)) {
+    notes.assumptions.push_back(std::format("With no --conf, {} is {}.", key::kResourceTypes, list));
+  }
+}
+
+// With memory out of the way, cores alone decide.
+void assume_token_memory(Properties& properties, Notes& notes) {
+  std::vector<std::string> keys;
+  for (const std::string_view key : {key::kMinimumMemory, key::kContainerMemory, key::kMasterMemory}) {
+    if (assume(properties, key, "1")) keys.emplace_back(key);
+  }
+  if (keys.empty()) return;
+  notes.assumptions.push_back(
+      std::format("So that memory never holds back a task that states none, 1 MB is taken for {}.", list_some(keys)));
+}
+
+void assume_maximum_allocation(const Cluster& cluster, Properties& properties, Notes& notes) {
+  // Hadoop refuses a maximum below the minimum. Nodes that small are reported by the run, job by job.
+  Resources largest = read_minimum_allocation(properties, basic_resource_names());
+  for (const Node& node : cluster.nodes) largest = max_each(largest, node.size);
+  std::vector<std::string> amounts;
+  if (assume(properties, key::kMaximumMemory, std::to_string(largest.memory_mb()))) {
+    amounts.push_back(std::format("{} MB", largest.memory_mb()));
+  }
+  if (assume(properties, key::kMaximumVcores, std::to_string(largest.vcores()))) {
+    amounts.push_back(count_of(largest.vcores(), "vcore"));
+  }
+  if (amounts.empty()) return;
+  notes.assumptions.push_back(
+      std::format("With no --conf, the maximum allocation is the largest node: {}.", list_some(amounts)));
+}
+
+void warn_if_not_counted(const Needs& needs, const Scenario& scenario, Notes& notes) {
+  if (!needs.any() || counts_every_resource(scenario.properties)) return;
+  const std::string ignores = std::format("counts memory alone and ignores {}, so nodes may be overfilled",
+                                          needs.extra_types.empty() ? "cores" : "cores and every other resource");
+  notes.warnings.push_back(
+      scenario.scheduler == SchedulerKind::kFifo
+          ? std::format("The trace {}, but the FIFO scheduler {}. Try --scheduler capacity.", needs.in_words(), ignores)
+          : std::format("The trace {}, but the configured resource calculator {}. Try -D {}={}.", needs.in_words(),
+                        ignores, key::kCalculator, kDominantCalculator));
+}
+
+void warn_if_memory_binds(const Needs& needs, const Scenario& scenario, Notes& notes) {
+  if (!needs.cores_only || !counts_every_resource(scenario.properties)) return;
+  const std::int64_t memory_mb =
+      std::max(scenario.yarn.minimum_allocation.memory_mb(), scenario.simulation.default_container.memory_mb());
+  const auto binds = [&](const Node& node) { return node.size.memory_mb() / memory_mb < node.size.vcores(); };
+  if (std::ranges::none_of(scenario.cluster.nodes, binds)) return;
+  notes.warnings.push_back(std::format(
+      "Tasks that state no memory get {} MB, so some nodes run out of memory before cores. Lower {} and {}.", memory_mb,
+      key::kMinimumMemory, key::kContainerMemory));
+}
+
+}  // namespace
+
+GivenSettings read_settings(const std::vector<std::filesystem::path>& conf, const std::vector<Override>& overrides) {
+  GivenSettings given{.has_files = !conf.empty()};
+  given.properties = read_site_files(conf, given.notes);
+  given.files_have_queues = given.properties.contains(key::kRootQueues);
+  for (const Override& setting : overrides) given.properties.set(setting.key, setting.value, setting.place);
+  // A file holds much that is not about scheduling, but a -D is typed in the hope that it changes something.
+  for (const Override& setting : overrides) {
+    if (!bears_on_scheduling(current_key_name(setting.key)) && !given.properties.is_referred_to(setting.key)) {
+      given.notes.warnings.push_back(std::format("-D {} has no effect on a simulation.", setting.key));
+    }
+  }
+  return given;
+}
+
+Scenario assemble_scenario(GivenSettings given, const std::optional<NodeList>& nodes, Workload& workload,
+                           std::uint64_t seed) {
+  Properties& properties = given.properties;
+  Notes& notes = given.notes;
+  const Needs needs = needs_of(workload);
+  if (!given.has_files) assume_resource_types(needs.extra_types, nodes, properties, notes);
+  if (!given.files_have_queues && read_scheduler_kind(properties) == SchedulerKind::kCapacity) {
+    assume_queues(workload, properties, notes);
+    if (needs.any() && assume(properties, key::kCalculator, kDominantCalculator)) {
+      notes.assumptions.push_back(
+          std::format("The trace {}, so the DominantResourceCalculator is used.", needs.in_words()));
+    }
+  }
+  if (needs.cores_only && !needs.default_memory && counts_every_resource(properties)) {
+    assume_token_memory(properties, notes);
+  }
+  Cluster cluster = choose_cluster(nodes, workload, properties, notes);
+  if (!given.has_files) assume_maximum_allocation(cluster, properties, notes);
+
+  Scenario scenario = make_scenario(properties, std::move(cluster), seed);
+  warn_if_not_counted(needs, scenario, notes);
+  warn_if_memory_binds(needs, scenario, notes);
+  notes.append(scenario.notes);
+  scenario.notes = std::move(notes);
+  return scenario;
+}
+
+}  // namespace yardage

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "conf/node_list.h"
+#include "conf/properties.h"
+#include "conf/scenario.h"
+#include "model/notes.h"
+#include "model/workload.h"
+
+namespace yardage {
+
+struct Override {
+  std::string key;
+  std::string value;
+  std::string place = "-D";
+};
+
+// What the user set, before anything is assumed.
+struct GivenSettings {
+  Properties properties;
+  bool has_files = false;
+  bool files_have_queues = false;
+  Notes notes;
+};
+
+// Reads the files and folders in order, then applies the overrides, which win even over final values.
+GivenSettings read_settings(const std::vector<std::filesystem::path>& conf, const std::vector<Override>& overrides);
+
+// Makes a whole scenario from as much as the user gave. Each gap is filled with ordinary Hadoop properties or nodes,
+// and said in the scenario's notes. Where queues are assumed, jobs' queue names may change: see assume_queues.
+Scenario assemble_scenario(GivenSettings given, const std::optional<NodeList>& nodes, Workload& workload,
+                           std::uint64_t seed);
+
+}  // namespace yardage

@@ -1,0 +1,145 @@
+#include "conf/scenario.h"
+
+#include <array>
+#include <charconv>
+#include <format>
+#include <utility>
+
+#include "base/error.h"
+#include "base/words.h"
+#include "conf/keys.h"
+#include "conf/node_list.h"
+#include "conf/resource_types.h"
+
+namespace yardage {
+namespace {
+
+// The first of two keys for one setting that is set, or else the second.
+std::string_view either(const Properties& properties, std::string_view first, std::string_view second) {
+  return properties.contains(first) ? first : second;
+}
+
+std::int64_t read_between(const Properties& properties, std::string_view key, std::int64_t fallback, std::int64_t least,
+                          std::int64_t most) {
+  const std::int64_t value = properties.get_long(key, fallback);
+  if (value >= least && value <= most) return value;
+  throw InputError(properties.place(key), std::format("{} is {}", key, value),
+                   std::format("Give from {} to {}", least, most));
+}
+
+// Whether the key has its other value. Hadoop takes a slip for the default, but Yardage's own keys need not.
+bool is_switched(const Properties& properties, std::string_view key, std::string_view usual, std::string_view other) {
+  const std::string value = properties.get_trimmed(key, usual);
+  if (lower_case(value) == usual || lower_case(value) == other) return lower_case(value) == other;
+  throw InputError(properties.place(key), std::format("{} is \"{}\"", key, value),
+                   std::format("Write {} or {}", usual, other));
+}
+
+double read_slow_start(const Properties& properties, double fallback) {
+  constexpr std::string_view kKey = "mapreduce.job.reduce.slowstart.completedmaps";
+  const float fraction = properties.get_float(kKey, static_cast<float>(fallback));
+  if (fraction < 0 || fraction > 1) {
+    throw InputError(properties.place(kKey), std::format("{} is {}", kKey, fraction), "Give a fraction from 0 to 1");
+  }
+  // Widened by way of its digits, so that 0.05 given is the same as 0.05 by default.
+  const std::string digits = std::format("{}", fraction);
+  double widened = 0;
+  std::from_chars(digits.data(), digits.data() + digits.size(), widened);
+  return widened;
+}
+
+YarnSettings read_yarn_settings(const Properties& properties) {
+  YarnSettings yarn;
+  yarn.resource_names = read_resource_names(properties);
+  check_allocation_limits(properties, yarn.resource_names);
+  yarn.minimum_allocation = read_minimum_allocation(properties, yarn.resource_names);
+  yarn.maximum_allocation = read_maximum_allocation(properties, yarn.resource_names);
+  yarn.max_application_priority = properties.get_int("yarn.cluster.max-application-priority", 0);
+  return yarn;
+}
+
+void warn_of_unmodelled_features(const Properties& properties, Notes& notes) {
+  struct Feature {
+    std::string_view key;
+    std::string_view when_off;
+    std::string_view effect;
+  };
+  constexpr auto kFeatures = std::to_array<Feature>({
+      {"yarn.acl.enable", "false", "every user may submit to every queue"},
+      {"yarn.node-labels.enabled", "false", "all nodes form one partition"},
+      {"yarn.resourcemanager.application-tag-based-placement.enable", "false", "jobs go to the queues that they name"},
+      {"yarn.resourcemanager.nodemanagers.heartbeat-interval-scaling-enable", "false", "heartbeats keep a fixed pace"},
+      {"yarn.resourcemanager.opportunistic-container-allocation.enabled", "false", "every container is guaranteed"},
+      {"yarn.resourcemanager.placement-constraints.handler", "disabled", "containers are placed with no constraints"},
+      {"yarn.resourcemanager.reservation-system.enable", "false", "no capacity is reserved ahead of time"},
+      {"yarn.resourcemanager.scheduler.monitor.enable", "false", "no container is preempted"},
+      {"yarn.scheduler.configuration.store.class", "file", "queues come from the files given and not from that store"},
+  });
+  for (const Feature& feature : kFeatures) {
+    const std::string value = lower_case(properties.get_trimmed(feature.key, feature.when_off));
+    if (value == feature.when_off || (feature.when_off == "false" && value != "true")) continue;
+    notes.warnings.push_back(std::format("{} is {}, but is not modelled yet: {}.", feature.key, value, feature.effect));
+  }
+}
+
+}  // namespace
+
+std::string scheduler_class(std::string_view name) {
+  const std::string_view title = name == "capacity" ? "Capacity" : name == "fair" ? "Fair" : "Fifo";
+  return std::format("org.apache.hadoop.yarn.server.resourcemanager.scheduler.{}.{}Scheduler", name, title);
+}
+
+SchedulerKind read_scheduler_kind(const Properties& properties) {
+  const std::string name = properties.get_trimmed(key::kSchedulerClass, scheduler_class("capacity"));
+  // Going by the end of the name also takes SLS's wrappers, such as SLSCapacityScheduler.
+  if (name.ends_with("CapacityScheduler")) return SchedulerKind::kCapacity;
+  if (name.ends_with("FifoScheduler")) return SchedulerKind::kFifo;
+  throw InputError(properties.place(key::kSchedulerClass),
+                   name.ends_with("FairScheduler") ? "the Fair Scheduler is not yet supported"
+                                                   : std::format("\"{}\" is not a scheduler that Yardage knows", name),
+                   "Pass --scheduler capacity or --scheduler fifo");
+}
+
+bool counts_every_resource(const Properties& properties) {
+  return read_scheduler_kind(properties) == SchedulerKind::kCapacity &&
+         properties.get_trimmed(key::kCalculator, "").ends_with("DominantResourceCalculator");
+}
+
+SimulationSettings read_simulation_settings(const Properties& properties) {
+  const auto heartbeat_ms = [&](std::string_view sls_key, std::string_view cluster_key) {
+    return read_between(properties, either(properties, sls_key, cluster_key), kSecondMs, 1, kHourMs);
+  };
+  const auto size = [&](std::string_view memory_key, std::string_view vcores_key, const Resources& fallback) {
+    return Resources::of(read_between(properties, memory_key, fallback.memory_mb(), 0, kMaxNodeSize),
+                         read_between(properties, vcores_key, fallback.vcores(), 0, kMaxNodeSize));
+  };
+  SimulationSettings settings;
+  settings.node_heartbeat_ms =
+      heartbeat_ms("yarn.sls.nm.heartbeat.interval.ms", "yarn.resourcemanager.nodemanagers.heartbeat-interval-ms");
+  settings.master_heartbeat_ms =
+      heartbeat_ms("yarn.sls.am.heartbeat.interval.ms", "yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms");
+  settings.default_container = size(key::kContainerMemory, "yarn.sls.container.vcores", settings.default_container);
+  settings.default_master = size(key::kMasterMemory, "yarn.sls.am.container.vcores", settings.default_master);
+  settings.reduce_slow_start = read_slow_start(properties, settings.reduce_slow_start);
+  settings.overheads = !is_switched(properties, "yardage.overheads", "yarn", "none");
+  settings.honour_submit_times = is_switched(properties, "yardage.workflow.honour-submit-times", "false", "true");
+  settings.walk_every_heartbeat = is_switched(properties, "yardage.heartbeats", "skip", "walk");
+  settings.timeline_step_ms = read_between(properties, "yardage.timeline.step-ms", 0, 0, kMaxTimeMs);
+  settings.stuck_after_ms = read_between(properties, "yardage.stuck-after-ms", settings.stuck_after_ms, 1, kMaxTimeMs);
+  return settings;
+}
+
+Scenario make_scenario(const Properties& properties, Cluster cluster, std::uint64_t seed) {
+  // Reading only from what is kept makes a stored scenario run the same.
+  Scenario scenario{.properties = scheduling_properties(properties), .cluster = std::move(cluster), .seed = seed};
+  scenario.scheduler = read_scheduler_kind(scenario.properties);
+  scenario.yarn = read_yarn_settings(scenario.properties);
+  scenario.simulation = read_simulation_settings(scenario.properties);
+  if (scenario.scheduler == SchedulerKind::kCapacity) {
+    scenario.capacity = read_capacity_settings(scenario.properties, scenario.yarn, scenario.notes);
+  }
+  warn_of_unmodelled_features(scenario.properties, scenario.notes);
+  return scenario;
+}
+
+}  // namespace yardage

@@ -1,0 +1,85 @@
+#include "conf/scenario_bytes.h"
+
+#include <format>
+#include <nlohmann/json.hpp>
+#include <ostream>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/error.h"
+#include "base/input_file.h"
+#include "conf/node_list.h"
+
+namespace yardage {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr std::string_view kFormat = "yardage-scenario";
+constexpr int kVersion = 1;
+constexpr std::size_t kMaxFileBytes = 512 << 20;
+constexpr std::string_view kRemedy = "Run the simulation again to write it anew";
+
+std::string compact(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+Scenario from_json(const Json& stored, const std::string& place) {
+  if (stored.at("format") != kFormat || stored.at("format_version") != kVersion) {
+    throw InputError(place, std::format("is not a scenario of version {}", kVersion), kRemedy);
+  }
+  Properties properties;
+  for (const auto& [key, value] : stored.at("properties").items()) properties.set(key, value.get<std::string>(), place);
+  const auto names = stored.at("resource_names").get<ResourceNames>();
+  NodeList list{.place = place};
+  for (const Json& node : stored.at("nodes")) {
+    list.add(node.at("host"), node.at("rack"));
+    for (std::size_t type = 0; type < names.size(); ++type) {
+      list.set_amount(names[type], node.at("size").at(type), place);
+    }
+  }
+  Scenario scenario = make_scenario(properties, {}, stored.at("seed"));
+  if (list.nodes.empty() || list.resource_names != names || names != scenario.yarn.resource_names) {
+    throw InputError(place, "has no nodes of the resource types that it declares", kRemedy);
+  }
+  scenario.cluster = make_cluster(list, names, {}, scenario.notes);
+  scenario.notes = {.warnings = stored.at("warnings"), .assumptions = stored.at("assumptions")};
+  return scenario;
+}
+
+}  // namespace
+
+void write_scenario(const Scenario& scenario, std::ostream& out) {
+  Json properties = Json::object();
+  for (const std::string& key : scenario.properties.keys_with_prefix("")) {
+    properties[key] = *scenario.properties.get(key);
+  }
+  const auto field = [&](std::string_view name, const Json& value) {
+    out << '"' << name << "\":" << compact(value) << ",\n";
+  };
+  out << "{\n";
+  field("format", kFormat);
+  field("format_version", kVersion);
+  field("seed", scenario.seed);
+  field("properties", properties);
+  field("warnings", scenario.notes.warnings);
+  field("assumptions", scenario.notes.assumptions);
+  field("resource_names", scenario.yarn.resource_names);
+  // A line at a time, so that a large cluster is never held as a document.
+  std::string_view before = "\"nodes\":[\n";
+  for (const Node& node : scenario.cluster.nodes) {
+    const auto size = std::span(node.size.amounts).first(scenario.yarn.resource_names.size());
+    out << std::exchange(before, ",\n") << compact({{"host", node.host}, {"rack", node.rack}, {"size", size}});
+  }
+  out << (scenario.cluster.nodes.empty() ? before : "") << "\n]}\n";
+}
+
+Scenario read_scenario(const std::filesystem::path& path) {
+  const std::string place = path.string();
+  try {
+    return from_json(Json::parse(read_file(path, kMaxFileBytes)), place);
+  } catch (const Json::exception&) {
+    throw InputError(place, "is cut short or damaged", kRemedy);
+  }
+}
+
+}  // namespace yardage
