@@ -1,0 +1,274 @@
+#include "conf/capacity_keys.h"
+
+#include <algorithm>
+#include <array>
+#include <format>
+#include <map>
+#include <vector>
+
+#include "base/words.h"
+
+namespace yardage {
+namespace {
+
+constexpr std::string_view kPrefix = "yarn.scheduler.capacity.";
+constexpr std::size_t kMaxSlips = 20;  // Each costs a search for the nearest spelling, and a line of the summary.
+
+// A feature that is not modelled.
+struct Gap {
+  std::string_view name;
+  std::string_view effect;
+  std::string_view needs = {};  // A switch without which Hadoop ignores its keys too.
+};
+constexpr Gap kAcls{"Queue ACLs", "every user may submit anywhere, at any priority", "yarn.acl.enable"};
+constexpr Gap kAsynchronous{"Asynchronous scheduling", "containers are granted on node heartbeats"};
+constexpr Gap kCreatedQueues{"Automatic queue creation",
+                             "only listed queues exist, and one with no children is a leaf"};
+constexpr Gap kLabels{"Node labels", "all nodes form one partition"};
+constexpr Gap kLifetimes{"Application lifetimes", "no job is killed for its age"};
+constexpr Gap kMappings{"Queue mappings", "jobs go to the queues that they name"};
+constexpr Gap kMultiNode{"Multi-node placement", "each heartbeat offers its own node only"};
+constexpr Gap kPreemption{"Preemption", "no container is preempted", "yarn.resourcemanager.scheduler.monitor.enable"};
+constexpr Gap kPriorityMappings{"Workflow priority mappings", "jobs keep their own priorities"};
+constexpr Gap kReservable{"Reservable queues", "they run as plain leaves"};
+
+struct Setting {
+  std::string_view name;                // One * stands for any text.
+  const Gap* gap = nullptr;             // None if it is modelled, or changes no decision by itself.
+  std::string_view harmless = "false";  // Besides nothing, the value that leaves the feature off.
+  bool leaves_only = false;
+};
+constexpr Setting of_leaves(std::string_view name) { return {.name = name, .leaves_only = true}; }
+
+constexpr auto kGlobalSettings = std::to_array<Setting>({
+    {"application.fail-fast"},
+    {"auto-queue-creation-v2.*"},
+    {"global-queue-max-application"},
+    {"lazy-preemption-enabled", &kPreemption},
+    {"legacy-queue-mode.enabled"},
+    {"mapping-rule-format"},
+    {"mapping-rule-json", &kMappings},
+    {"mapping-rule-json-file", &kMappings},
+    {"max-parallel-apps"},
+    {"maximum-am-resource-percent"},
+    {"maximum-applications"},
+    {"minimum-user-limit-percent"},
+    {"multi-node-placement-enabled", &kMultiNode},
+    {"multi-node-sorting.*"},
+    {"node-locality-delay"},
+    {"ordering-policy.priority-utilization.underutilized-preemption.*", &kPreemption},
+    {"per-node-heartbeat.maximum-container-assignments"},
+    {"per-node-heartbeat.maximum-offswitch-assignments"},
+    {"per-node-heartbeat.multiple-assignments-enabled"},
+    {"queue-mappings", &kMappings},
+    {"queue-mappings-override.enable"},
+    {"queue.auto.refresh.monitoring-interval"},
+    {"rack-locality-additional-delay"},
+    {"rack-locality-full-reset"},
+    {"reservations-continue-look-all-nodes"},
+    {"resource-calculator"},
+    {"schedule-asynchronously.enable", &kAsynchronous},
+    {"schedule-asynchronously.maximum-pending-backlogs"},
+    {"schedule-asynchronously.maximum-threads"},
+    {"schedule-asynchronously.scheduling-interval-ms"},
+    {"skip-allocate-on-nodes-with-reserved-containers"},
+    {"user-limit-factor"},
+    {"user-metrics.enable"},
+    {"user.*.max-parallel-apps"},
+    {"user.max-parallel-apps"},
+    {"workflow-priority-mappings", &kPriorityMappings},
+    {"workflow-priority-mappings-override.enable"},
+});
+
+constexpr auto kQueueSettings = std::to_array<Setting>({
+    {"accessible-node-labels", &kLabels, "*"},
+    {"accessible-node-labels.*", &kLabels},
+    {"acl_administer_queue"},
+    {"acl_administer_reservations"},
+    {"acl_application_max_priority", &kAcls, "*"},
+    {"acl_list_reservations"},
+    {"acl_submit_applications", &kAcls, "*"},
+    {"acl_submit_reservations"},
+    {"allow-zero-capacity-sum"},
+    {"auto-create-child-queue.enabled", &kCreatedQueues},
+    {"auto-create-child-queue.*"},
+    {"auto-queue-creation-v2.enabled", &kCreatedQueues},
+    {"auto-queue-creation-v2.*"},
+    {"average-capacity"},
+    {"capacity"},
+    {"default-application-lifetime", &kLifetimes, "-1"},
+    of_leaves("default-application-priority"),
+    {"default-node-label-expression", &kLabels},
+    {"disable_preemption", &kPreemption},
+    {"instantaneous-max-capacity"},
+    {"intra-queue-preemption.disable_preemption", &kPreemption},
+    {"leaf-queue-template.*"},
+    {"max-parallel-apps"},
+    {"maximum-allocation"},
+    {"maximum-allocation-mb"},
+    {"maximum-allocation-vcores"},
+    of_leaves("maximum-am-resource-percent"),
+    {"maximum-application-lifetime", &kLifetimes, "-1"},
+    of_leaves("maximum-applications"),
+    {"maximum-capacity"},
+    of_leaves("minimum-user-limit-percent"),
+    {"multi-node-sorting.policy"},
+    {"ordering-policy"},
+    {"ordering-policy.exclusive-enforced-partitions", &kLabels},
+    of_leaves("ordering-policy.fair.enable-size-based-weight"),
+    {"priority"},
+    {"queues"},
+    {"reservable", &kReservable},
+    {"reservation-agent"},
+    {"reservation-enforcement-window"},
+    {"reservation-move-on-expiry"},
+    {"reservation-planner"},
+    {"reservation-policy"},
+    {"reservation-window"},
+    {"show-reservations-as-queues"},
+    {"state"},
+    of_leaves("user-limit-factor"),
+    {"user-settings.*.weight"},
+});
+
+bool matches(std::string_view pattern, std::string_view text) {
+  const std::size_t star = pattern.find('*');
+  if (star == std::string_view::npos) return pattern == text;
+  return text.size() >= pattern.size() && text.starts_with(pattern.substr(0, star)) &&
+         text.ends_with(pattern.substr(star + 1));
+}
+
+const Setting* find_setting(std::span<const Setting> settings, std::string_view name) {
+  const auto found = std::ranges::find_if(settings, [&](const Setting& known) { return matches(known.name, name); });
+  return found == settings.end() ? nullptr : &*found;
+}
+
+std::string_view closest_setting(std::span<const Setting> settings, std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const Setting& setting : settings) {
+    if (!setting.name.contains('*')) names.push_back(setting.name);
+  }
+  return closest_spelling(name, names);
+}
+
+std::string with_suggestion(std::string warning, std::string_view meant) {
+  return meant.empty() ? std::move(warning) : std::format("{} Did you mean {}?", warning, meant);
+}
+
+class KeyAudit {
+ public:
+  KeyAudit(const Properties& properties, std::span<const QueueSettings> queues) : properties_(properties) {
+    for (const QueueSettings& queue : queues) {
+      queues_.emplace(queue.path, &queue);
+      paths_.emplace_back(queue.path);
+    }
+  }
+
+  void add(const std::string& key) {
+    const std::string_view name = std::string_view(key).substr(kPrefix.size());
+    if (const Setting* setting = find_setting(kGlobalSettings, name)) return add_known(key, *setting);
+    // Settings hold dots too, so try each dot as the end of the queue's path.
+    for (std::size_t dot = name.find('.'); dot != std::string_view::npos; dot = name.find('.', dot + 1)) {
+      const Setting* setting = find_setting(kQueueSettings, name.substr(dot + 1));
+      if (setting == nullptr) continue;
+      const std::string_view path = name.substr(0, dot);
+      const auto queue = queues_.find(path);
+      if (queue == queues_.end()) {
+        // A template for queues that are yet to be created may have * in its path.
+        if (!path.contains('*')) missing_queues_[std::string(path)].push_back(key);
+        return;
+      }
+      if (setting->leaves_only && !queue->second->children.empty()) on_parents_.push_back(key);
+      return add_known(key, *setting);
+    }
+    unknown_.push_back(key);
+  }
+
+  void add_known(const std::string& key, const Setting& setting) {
+    const Gap* gap = setting.gap;
+    if (gap == nullptr || (!gap->needs.empty() && !properties_.get_bool(gap->needs, false))) return;
+    const std::string value = lower_case(properties_.get_trimmed(key, ""));
+    // An empty ACL admits nobody.
+    if (value == setting.harmless || (value.empty() && gap != &kAcls)) return;
+    GapUse& use = gaps_[gap->name];
+    use.effect = gap->effect;
+    use.keys.push_back(key);
+  }
+
+  void report(std::vector<std::string>& warnings) const {
+    for (const auto& [name, use] : gaps_) {
+      warnings.push_back(std::format("{} ({}): not modelled yet, so {}.", name, list_some(use.keys, 3), use.effect));
+    }
+    if (!on_parents_.empty()) {
+      warnings.push_back(std::format("Hadoop reads these for leaf queues only, and leaves do not inherit them: {}.",
+                                     list_some(on_parents_)));
+    }
+    std::size_t slips = 0;
+    for (const auto& [path, keys] : missing_queues_) {
+      if (++slips <= kMaxSlips) warnings.push_back(missing_queue_warning(path, keys));
+    }
+    for (const std::string& key : unknown_) {
+      if (++slips <= kMaxSlips) warnings.push_back(unknown_key_warning(key));
+    }
+    if (slips > kMaxSlips) {
+      warnings.push_back(std::format("Unknown Capacity settings and queues not listed here: {}.", slips - kMaxSlips));
+    }
+  }
+
+ private:
+  struct GapUse {
+    std::string_view effect;
+    std::vector<std::string> keys;
+  };
+
+  std::string missing_queue_warning(const std::string& path, const std::vector<std::string>& keys) const {
+    const std::string under_root = "root." + path;
+    return with_suggestion(std::format("{}: there is no queue {}, so Hadoop ignores {}.", properties_.place(keys[0]),
+                                       path, list_some(keys, 3)),
+                           queues_.contains(under_root) ? under_root : closest_spelling(path, paths_));
+  }
+
+  std::string unknown_key_warning(const std::string& key) const {
+    const std::string_view name = std::string_view(key).substr(kPrefix.size());
+    std::string_view path;  // The longest that the key starts with.
+    for (std::size_t dot = name.find('.'); dot != std::string_view::npos; dot = name.find('.', dot + 1)) {
+      if (queues_.contains(name.substr(0, dot))) path = name.substr(0, dot);
+    }
+    const std::string_view meant = path.empty() ? closest_setting(kGlobalSettings, name)
+                                                : closest_setting(kQueueSettings, name.substr(path.size() + 1));
+    return with_suggestion(
+        std::format("{}: Hadoop 3.5 has no setting {}, and ignores it.", properties_.place(key), key), meant);
+  }
+
+  const Properties& properties_;
+  std::map<std::string_view, const QueueSettings*> queues_;
+  std::vector<std::string_view> paths_;
+  std::map<std::string_view, GapUse> gaps_;
+  std::map<std::string, std::vector<std::string>> missing_queues_;
+  std::vector<std::string> on_parents_;
+  std::vector<std::string> unknown_;
+};
+
+}  // namespace
+
+std::string capacity_key(std::string_view setting) { return std::format("{}{}", kPrefix, setting); }
+
+std::string capacity_key(std::string_view path, std::string_view setting) {
+  return std::format("{}{}.{}", kPrefix, path, setting);
+}
+
+bool creates_children(const Properties& properties, std::string_view path) {
+  return properties.get_bool(capacity_key(path, "auto-create-child-queue.enabled"), false) ||
+         properties.get_bool(capacity_key(path, "auto-queue-creation-v2.enabled"), false);
+}
+
+void warn_of_ignored_capacity_keys(const Properties& properties, std::span<const QueueSettings> queues, Notes& notes) {
+  KeyAudit audit(properties, queues);
+  for (const std::string& key : properties.keys_with_prefix(kPrefix)) audit.add(key);
+  for (const std::string& key : properties.keys_with_prefix("yarn.scheduler.queue-placement-rules")) {
+    audit.add_known(key, {.name = key, .gap = &kMappings, .harmless = "user-group"});
+  }
+  audit.report(notes.warnings);
+}
+
+}  // namespace yardage
