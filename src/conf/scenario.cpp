@@ -65,7 +65,6 @@ void warn_of_unmodelled_features(const Properties& properties, Notes& notes) {
     std::string_view effect;
   };
   constexpr auto kFeatures = std::to_array<Feature>({
-      {"yarn.acl.enable", "false", "every user may submit to every queue"},
       {"yarn.node-labels.enabled", "false", "all nodes form one partition"},
       {"yarn.resourcemanager.application-tag-based-placement.enable", "false", "jobs go to the queues that they name"},
       {"yarn.resourcemanager.nodemanagers.heartbeat-interval-scaling-enable", "false", "heartbeats keep a fixed pace"},

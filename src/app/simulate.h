@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/load_workload.h"
+#include "base/progress.h"
+#include "conf/assemble.h"
+#include "results/summary.h"
+
+namespace yardage {
+
+struct SettingsOptions {
+  std::vector<std::filesystem::path> conf;
+  std::vector<Override> overrides;
+};
+
+struct SimulateOptions {
+  WorkloadOptions workload;
+  SettingsOptions settings;
+  std::optional<std::string> scheduler;        // "capacity", "fair" or "fifo"; wins over the settings.
+  std::optional<std::filesystem::path> nodes;  // An SLS node file or a Rumen topology.
+  std::optional<std::string> cluster;          // Instead of `nodes`, such as "200x128g:32c".
+  std::uint64_t seed = 1;
+  std::optional<std::filesystem::path> out;     // The run folder.
+  std::optional<std::filesystem::path> record;  // For the scheduler's calls and answers.
+};
+
+// Reads the settings that any command takes, and refuses a `yardage.*` key that nothing reads.
+GivenSettings load_settings(const SettingsOptions& options);
+
+// From files to results. If it throws, whatever was at `out` and `record` is as it was.
+Summary run_simulation(const SimulateOptions& options, const Progress& reading = {}, const Progress& running = {});
+
+}  // namespace yardage

@@ -1,0 +1,150 @@
+#include "cli/arguments.h"
+
+#include <CLI/CLI.hpp>
+#include <array>
+#include <charconv>
+#include <format>
+#include <iostream>
+#include <string_view>
+#include <vector>
+
+#include "app/convert.h"
+#include "base/version.h"
+#include "base/words.h"
+
+namespace yardage {
+namespace {
+
+// An unset shell variable must not quietly mean the current folder or no option.
+std::string refuse_empty(const std::string& value) { return value.empty() ? "the value is empty" : ""; }
+
+Override parse_override(const std::string& text) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string::npos || trimmed(text.substr(0, equals)).empty()) {
+    throw CLI::ValidationError("-D", std::format("\"{}\" is not of the form key=value", text));
+  }
+  return {.key = text.substr(0, equals), .value = text.substr(equals + 1)};
+}
+
+// CLI11's own conversion would take 010 for octal.
+std::uint64_t parse_seed(const std::string& text) {
+  std::uint64_t seed = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seed);
+  if (error != std::errc() || *end != '\0') {
+    throw CLI::ValidationError("--seed", std::format("\"{}\" is not a whole number from 0 to 2^64 - 1", text));
+  }
+  return seed;
+}
+
+CLI::App& add_command(CLI::App& app, Arguments& arguments, Command command, const std::string& name,
+                      const std::string& purpose, std::string_view examples) {
+  CLI::App& sub = *app.add_subcommand(name, purpose);
+  sub.footer(std::format("EXAMPLES:\n{}", examples))->callback([&arguments, command] { arguments.command = command; });
+  SimulateOptions& options = arguments.options;
+  sub.add_option("TRACE", options.workload.traces, "SLS, Rumen or Synth files or WTF folders, plain or compressed")
+      ->required()
+      ->type_name("")
+      ->check(refuse_empty);
+  sub.add_option("--format", options.workload.format, "The traces' format, if not to be told from their content")
+      ->transform(CLI::IsMember(trace_format_names(), CLI::ignore_case))
+      ->type_name("NAME");
+  sub.add_flag("--skip-invalid", options.workload.skip_invalid, "Leave out and count invalid jobs instead of stopping");
+  sub.add_option("--conf", options.settings.conf, "Hadoop's configuration folder or one XML file; later ones win")
+      ->allow_extra_args(false)
+      ->check(refuse_empty)
+      ->type_name("DIR|FILE");
+  const auto set_overrides = [&options](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) options.settings.overrides.push_back(parse_override(text));
+  };
+  sub.add_option_function<std::vector<std::string>>("-D", set_overrides, "Set a property, over any file or assumption")
+      ->allow_extra_args(false)
+      ->type_name("KEY=VALUE");
+  return sub;
+}
+
+void add_simulate(CLI::App& app, Arguments& arguments) {
+  CLI::App& sub =
+      add_command(app, arguments, Command::kSimulate, "simulate", "Replay traces on a cluster and say why jobs waited",
+                  "  yardage simulate jobs.json --conf /etc/hadoop/conf --nodes nodes.json --out run\n"
+                  "  yardage simulate jobs.json --cluster 200x128g:32c -D yardage.overheads=none");
+  SimulateOptions& options = arguments.options;
+  sub.add_option("--scheduler", options.scheduler,
+                 "Use this scheduler, whatever is configured; fair is not yet supported")
+      ->transform(CLI::IsMember({"capacity", "fair", "fifo"}, CLI::ignore_case))
+      ->type_name("NAME");
+  CLI::Option* nodes = sub.add_option("--nodes", options.nodes, "An SLS node file or a Rumen topology");
+  nodes->check(refuse_empty)->type_name("FILE");
+  sub.add_option("--cluster", options.cluster, "Groups of nodes, as 200x128g:32c,50x256g:64c:4gpu:racks=5")
+      ->excludes(nodes)
+      ->check(refuse_empty)
+      ->type_name("SPEC");
+  const auto set_seed = [&options](const std::string& text) { options.seed = parse_seed(text); };
+  sub.add_option_function<std::string>("--seed", set_seed, "Sets when each node heartbeats (default 1)")
+      ->type_name("N");
+  sub.add_option("--out", options.out, "Write the results to this new or empty folder, or over an earlier run")
+      ->check(refuse_empty)
+      ->type_name("DIR");
+  sub.add_option("--record", options.record, "Write the scheduler's calls and answers, to replay on Hadoop")
+      ->check(refuse_empty)
+      ->type_name("FILE");
+  sub.add_flag("--json", arguments.json, "Print summary.json instead of the summary");
+}
+
+void add_inspect(CLI::App& app, Arguments& arguments) {
+  add_command(app, arguments, Command::kInspect, "inspect", "Summarise traces",
+              "  yardage inspect trace.json.gz --json")
+      .add_flag("--json", arguments.json, "Print one JSON object");
+}
+
+void add_convert(CLI::App& app, Arguments& arguments) {
+  CLI::App& sub = add_command(app, arguments, Command::kConvert, "convert", "Write traces in another format",
+                              "  yardage convert rumen.json.gz --to sls --out jobs.json");
+  sub.add_option("--to", arguments.convert_to, "The format to write")
+      ->required()
+      ->transform(CLI::IsMember(convert_format_names(), CLI::ignore_case))
+      ->type_name("NAME");
+  sub.add_option("--out", arguments.convert_out, "The file or folder to write")
+      ->required()
+      ->check(refuse_empty)
+      ->type_name("PATH");
+}
+
+// CLI11 would say only that a command is required.
+std::string describe_missing_command(std::string_view word) {
+  constexpr std::array<std::string_view, 3> kCommands = {"simulate", "inspect", "convert"};
+  const std::string_view meant = closest_spelling(word, kCommands);
+  return std::format("\"{}\" is not a command. Try {}", word, meant.empty() ? "simulate, inspect or convert" : meant);
+}
+
+}  // namespace
+
+std::expected<Arguments, int> parse_arguments(int argc, const char* const* argv) {
+  Arguments arguments;
+  CLI::App app("Yardage answers what-if questions about a Hadoop YARN cluster.", "yardage");
+  app.get_formatter()->column_width(30);
+  app.get_formatter()->enable_footer_formatting(false);
+  app.set_version_flag("--version", std::format("yardage {}", version()));
+  app.require_subcommand(1);
+  add_simulate(app, arguments);
+  add_inspect(app, arguments);
+  add_convert(app, arguments);
+  app.footer("Run yardage COMMAND --help for a command's options and examples.");
+  if (argc < 2) {
+    std::cerr << app.help();
+    return std::unexpected(kExitBadUsage);
+  }
+  try {
+    app.parse(argc, argv);
+    return arguments;
+  } catch (const CLI::Success& request) {
+    return std::unexpected(app.exit(request));
+  } catch (const CLI::ParseError& error) {
+    const std::vector<CLI::App*> commands = app.get_subcommands();
+    std::cerr << std::format("yardage: {}. See yardage {}--help.\n",
+                             printable(commands.empty() ? describe_missing_command(argv[1]) : error.what()),
+                             commands.empty() ? "" : commands.front()->get_name() + " ");
+    return std::unexpected(kExitBadUsage);
+  }
+}
+
+}  // namespace yardage

@@ -1,0 +1,193 @@
+#include "report/terminal.h"
+
+#include <algorithm>
+#include <array>
+#include <format>
+#include <functional>
+#include <numeric>
+#include <string_view>
+#include <vector>
+
+#include "base/words.h"
+
+namespace yardage {
+namespace {
+
+constexpr std::size_t kWidth = 110;
+constexpr std::size_t kWorstQueues = 5;
+constexpr std::size_t kDiagnosesShown = 3;
+constexpr double kNotableShare = 0.15;  // Of a wait, for a reason other than the main one to be named.
+
+constexpr std::array<std::string_view, kWaitReasonNames.size()> kReasonWords = {
+    "limit on running applications",
+    "queue's AM limit",
+    "user's AM limit",
+    "queue at its maximum",
+    "user limit",
+    "node label",
+    "cluster full",
+    "no node with room",
+    "waiting for a local node",
+    "behind other jobs",
+    "reservation in the plan",
+    "heartbeat delay",
+};
+
+// Breaks `text` into lines that hang under the end of `lead`.
+std::string paragraph(std::string_view lead, std::string_view text) {
+  const std::string safe = printable(text);
+  std::string lines(lead);
+  std::size_t column = lead.size();
+  for (const std::string_view word : split_at(safe, ' ')) {
+    if (column > lead.size() && column + 1 + word.size() > kWidth) {
+      lines += "\n" + std::string(lead.size(), ' ');
+      column = lead.size();
+    } else if (column > lead.size()) {
+      lines += ' ';
+      ++column;
+    }
+    lines += word;
+    column += word.size();
+  }
+  return lines + "\n";
+}
+
+std::string fact(std::string_view name, std::string_view text) { return paragraph(std::format("{:<13}", name), text); }
+
+std::string percent(double share) { return std::format("{:.0f}%", 100 * share); }
+
+std::string memory_words(std::int64_t memory_mb) {
+  if (memory_mb < 1024) return std::format("{} MB", memory_mb);
+  const double gigabytes = static_cast<double>(memory_mb) / 1024;
+  return gigabytes < 1024 ? std::format("{:.4g} GB", gigabytes) : std::format("{:.1f} TB", gigabytes / 1024);
+}
+
+std::string reasons_in_words(const WaitSplit& split_ms) {
+  const double total_ms = std::ranges::fold_left(split_ms, 0.0, std::plus());
+  if (total_ms == 0) return "no wait";
+  std::array<std::size_t, kWaitReasonNames.size()> order{};
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t reason) { return split_ms[reason]; });
+  const auto share = [&](std::size_t rank) { return static_cast<double>(split_ms[order[rank]]) / total_ms; };
+  std::string words = std::format("{} {}", kReasonWords[order[0]], percent(share(0)));
+  if (share(1) >= kNotableShare) words += std::format(", {} {}", kReasonWords[order[1]], percent(share(1)));
+  return words;
+}
+
+std::string setup_facts(const Summary& summary) {
+  const RunSetup& setup = summary.setup;
+  std::string size =
+      std::format("{}, {}", memory_words(setup.total.memory_mb()), count_of(setup.total.vcores(), "vcore"));
+  for (std::size_t type = kVcores + 1; type < setup.resource_names.size(); ++type) {
+    size += std::format(", {} {}", with_commas(setup.total[type]), setup.resource_names[type]);
+  }
+  const std::string_view scheduler = setup.scheduler == "capacity"
+                                         ? "Capacity Scheduler, modelled with asynchronous scheduling off"
+                                         : "FIFO scheduler";
+  return fact("Workload", std::format("{} with {} ({})", count_of(summary.figures.jobs, "job"),
+                                      count_of(summary.tasks, "task"), summary.trace_format)) +
+         fact("Cluster",
+              std::format("{} in {}: {}", count_of(setup.nodes, "node"), count_of(setup.racks, "rack"), size)) +
+         fact("Scheduler", std::format("{}; seed {}", scheduler, setup.seed));
+}
+
+std::string utilization_words(const Summary& summary) {
+  const RunSetup& setup = summary.setup;
+  std::string words;
+  for (std::size_t type = 0; type < setup.resource_names.size(); ++type) {
+    words += std::format("{}{} of {}{}", type == 0 ? "" : ", ", percent(summary.utilization_by_resource[type]),
+                         type == kMemory ? "memory" : setup.resource_names[type],
+                         type == kMemory || setup.counts_every_resource ? "" : " (not scheduled)");
+  }
+  return words;
+}
+
+std::string outcome_facts(const Summary& summary) {
+  const JobFigures& figures = summary.figures;
+  std::string states = with_commas(figures.in_state(JobState::kFinished)) + " finished";
+  for (std::size_t state = 1; state < kJobStateNames.size(); ++state) {
+    if (figures.by_state[state] > 0)
+      states += std::format(", {} {}", with_commas(figures.by_state[state]), kJobStateNames[state]);
+  }
+  std::string text = fact("Jobs", states);
+  if (summary.deadlines > 0) {
+    text += fact("Deadlines",
+                 std::format("{} of {} missed", with_commas(summary.deadlines_missed), with_commas(summary.deadlines)));
+  }
+  text += fact("Makespan", std::format("{}, with {}", brief_duration(summary.makespan_ms),
+                                       count_of(summary.containers, "container")));
+  text += fact("Utilisation", utilization_words(summary));
+  if (figures.wait.max_ms == kNoTime) return text;
+  return text + fact("Job wait", std::format("median {}, p95 {}, longest {}", brief_duration(figures.wait.p50_ms),
+                                             brief_duration(figures.wait.p95_ms), brief_duration(figures.wait.max_ms)));
+}
+
+std::string unfinished_jobs(const Summary& summary, JobState state) {
+  std::int64_t left = summary.figures.in_state(state);
+  if (left == 0) return "";
+  std::string text = std::format("\nWhy jobs {}\n", state == JobState::kFailed  ? "failed"
+                                                    : state == JobState::kStuck ? "are stuck"
+                                                                                : "were rejected");
+  std::size_t shown = 0;
+  for (const Diagnosis& diagnosis : summary.diagnoses) {
+    if (diagnosis.state != state || ++shown > kDiagnosesShown) continue;
+    const std::string others = diagnosis.jobs > 1 ? std::format(" and {} more", with_commas(diagnosis.jobs - 1)) : "";
+    text += paragraph("  - ", std::format("Job {}{}: {}", diagnosis.first_job, others, diagnosis.text));
+    left -= diagnosis.jobs;
+  }
+  if (left > 0)
+    text += paragraph("  - ", std::format("{}: see the diagnostic column of jobs.csv.", count_of(left, "other job")));
+  return text;
+}
+
+std::string worst_queues(const Summary& summary) {
+  std::vector<const QueueSummary*> queues;
+  for (const QueueSummary& queue : summary.queues) {
+    if (queue.queue.leaf && queue.figures.wait.max_ms != kNoTime) queues.push_back(&queue);
+  }
+  if (queues.empty()) return "";
+  std::ranges::stable_sort(queues, std::greater(),
+                           [](const QueueSummary* queue) { return queue->figures.wait.p95_ms; });
+  const std::string heading = queues.size() > kWorstQueues
+                                  ? std::format("Worst {} of {} queues", kWorstQueues, with_commas(std::ssize(queues)))
+                                  : "Queue";
+  queues.resize(std::min(queues.size(), kWorstQueues));
+  std::size_t width = heading.size();
+  for (const QueueSummary* queue : queues) width = std::max(width, printable(queue->queue.path).size());
+  const auto line = [&](std::string_view name, std::string_view jobs, std::string_view median, std::string_view p95,
+                        std::string_view use, std::string_view why) {
+    return std::format("{:<{}}  {:>7}  {:>11}  {:>8}  {:>13}  {}\n", printable(name), width, jobs, median, p95, use,
+                       why);
+  };
+  std::string text = "\n" + line(heading, "Jobs", "Median wait", "p95 wait", "Use/guarantee", "Why they waited");
+  for (const QueueSummary* queue : queues) {
+    const JobFigures& figures = queue->figures;
+    text += line(queue->queue.path, with_commas(figures.jobs), brief_duration(figures.wait.p50_ms),
+                 brief_duration(figures.wait.p95_ms), queue->use_of_guarantee ? percent(*queue->use_of_guarantee) : "-",
+                 reasons_in_words(figures.wait_by_reason_ms));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string brief_duration(TimeMs duration_ms) {
+  if (duration_ms < kSecondMs) return std::format("{} ms", duration_ms);
+  if (duration_ms < kMinuteMs) return std::format("{}.{} s", duration_ms / kSecondMs, duration_ms % kSecondMs / 100);
+  if (duration_ms < kHourMs)
+    return std::format("{}m {:02}s", duration_ms / kMinuteMs, duration_ms % kMinuteMs / kSecondMs);
+  if (duration_ms < kDayMs) return std::format("{}h {:02}m", duration_ms / kHourMs, duration_ms % kHourMs / kMinuteMs);
+  return std::format("{}d {:02}h", duration_ms / kDayMs, duration_ms % kDayMs / kHourMs);
+}
+
+std::string terminal_summary(const Summary& summary) {
+  std::string text = setup_facts(summary) + "\n" + outcome_facts(summary) + worst_queues(summary);
+  for (const JobState state : {JobState::kRejected, JobState::kStuck, JobState::kFailed}) {
+    text += unfinished_jobs(summary, state);
+  }
+  if (!summary.notes.assumptions.empty()) text += "\nAssumed\n";
+  for (const std::string& assumption : summary.notes.assumptions) text += paragraph("  - ", assumption);
+  return text;
+}
+
+}  // namespace yardage

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/cluster.h"
+#include "model/run.h"
+#include "model/workload.h"
+#include "results/column_file.h"
+
+namespace yardage {
+
+// containers.parquet. The workload and the cluster must outlive it.
+class ContainerFile {
+ public:
+  ContainerFile(const std::filesystem::path& path, const Workload& workload, const Cluster& cluster);
+
+  void add(std::span<const ContainerRow> rows);
+  void close() { file_.close(); }
+
+ private:
+  std::vector<std::int64_t> task_key_offset_;  // By job: what to add to a TaskId to get its key.
+  ColumnFile file_;
+};
+
+// timeline.parquet.
+class TimelineFile {
+ public:
+  TimelineFile(const std::filesystem::path& path, std::vector<std::string> queue_paths, const ResourceNames& names);
+
+  void add(std::span<const TimelineRow> rows);
+  void close() { file_.close(); }
+
+ private:
+  std::size_t types_;
+  ColumnFile file_;
+};
+
+}  // namespace yardage

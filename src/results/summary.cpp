@@ -1,0 +1,136 @@
+#include "results/summary.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <span>
+#include <string_view>
+#include <utility>
+
+namespace yardage {
+namespace {
+
+constexpr std::size_t kDiagnosesPerState = 10;
+
+JobFigures figures_of(std::span<const JobResult* const> jobs) {
+  JobFigures figures{.jobs = std::ssize(jobs)};
+  std::vector<TimeMs> waits_ms;
+  std::vector<TimeMs> run_times_ms;
+  for (const JobResult* job : jobs) {
+    ++figures.by_state[static_cast<std::size_t>(job->state)];
+    if (job->state == JobState::kRejected) continue;
+    waits_ms.push_back(job->wait_ms);
+    if (job->start_ms != kNoTime && job->finish_ms != kNoTime) run_times_ms.push_back(job->finish_ms - job->start_ms);
+    std::ranges::transform(figures.wait_by_reason_ms, job->wait_by_reason_ms, figures.wait_by_reason_ms.begin(),
+                           std::plus());
+  }
+  figures.wait = spread_of(std::move(waits_ms));
+  figures.run_time = spread_of(std::move(run_times_ms));
+  return figures;
+}
+
+std::size_t scheduled_types(const RunSetup& setup) {
+  return setup.counts_every_resource ? setup.resource_names.size() : 1;
+}
+
+std::vector<QueueSummary> summarize_queues(const RunResult& run, const RunSetup& setup, TimeMs makespan_ms) {
+  std::vector<std::vector<const JobResult*>> members(run.queues.size());
+  for (const JobResult& job : run.jobs) {
+    for (QueueId queue = job.queue; queue != kNoQueue; queue = run.queues[queue].parent) members[queue].push_back(&job);
+  }
+  std::vector<QueueSummary> summaries;
+  for (std::size_t id = 0; id < run.queues.size(); ++id) {
+    QueueSummary& summary = summaries.emplace_back(run.queues[id], figures_of(members[id]));
+    for (std::size_t type = 0; type < setup.resource_names.size() && makespan_ms > 0; ++type) {
+      summary.mean_used[type] = summary.queue.used[type] * kSecondMs / static_cast<double>(makespan_ms);
+    }
+    for (std::size_t type = 0; type < scheduled_types(setup); ++type) {
+      if (summary.queue.guarantee[type] <= 0) continue;
+      const double use = summary.mean_used[type] / static_cast<double>(summary.queue.guarantee[type]);
+      summary.use_of_guarantee = std::max(summary.use_of_guarantee.value_or(0), use);
+    }
+  }
+  return summaries;
+}
+
+void add_utilization(Summary& summary) {
+  if (summary.queues.empty()) return;
+  PerResource& shares = summary.utilization_by_resource;
+  for (std::size_t type = 0; type < summary.setup.resource_names.size(); ++type) {
+    if (summary.setup.total[type] == 0) continue;
+    shares[type] = summary.queues.front().mean_used[type] / static_cast<double>(summary.setup.total[type]);
+    if (type >= scheduled_types(summary.setup)) continue;
+    shares[type] = std::min(shares[type], 1.0);  // A full cluster's sum of doubles can round upwards.
+    if (shares[type] > summary.utilization()) summary.dominant_resource = type;
+  }
+}
+
+std::vector<Diagnosis> diagnose(const Workload& workload, const RunResult& run) {
+  std::vector<Diagnosis> all;
+  std::map<std::pair<JobState, std::string_view>, std::size_t> places;
+  for (std::size_t id = 0; id < run.jobs.size(); ++id) {
+    const JobResult& job = run.jobs[id];
+    if (job.state == JobState::kFinished) continue;
+    const auto [place, is_new] = places.try_emplace({job.state, job.diagnostic}, all.size());
+    if (is_new) all.push_back({.state = job.state, .text = job.diagnostic, .first_job = workload.jobs[id].id});
+    ++all[place->second].jobs;
+  }
+  std::ranges::stable_sort(all, std::greater(), &Diagnosis::jobs);
+  std::vector<Diagnosis> commonest;
+  std::map<JobState, std::size_t> kept;
+  for (Diagnosis& diagnosis : all) {
+    if (++kept[diagnosis.state] <= kDiagnosesPerState) commonest.push_back(std::move(diagnosis));
+  }
+  return commonest;
+}
+
+}  // namespace
+
+Spread spread_of(std::vector<TimeMs> values_ms) {
+  if (values_ms.empty()) return {};
+  std::ranges::sort(values_ms);
+  const auto percentile = [&](std::size_t percent) { return values_ms[(values_ms.size() * percent + 99) / 100 - 1]; };
+  const double sum_ms = std::ranges::fold_left(values_ms, 0.0, std::plus());
+  return {.mean_ms = std::llround(sum_ms / static_cast<double>(values_ms.size())),
+          .p50_ms = percentile(50),
+          .p95_ms = percentile(95),
+          .p99_ms = percentile(99),
+          .max_ms = values_ms.back()};
+}
+
+std::optional<WaitReason> main_reason(const WaitSplit& split_ms) {
+  const auto longest = std::ranges::max_element(split_ms);
+  if (*longest == 0) return std::nullopt;
+  return static_cast<WaitReason>(longest - split_ms.begin());
+}
+
+bool met_deadline(const Job& job, const JobResult& result) {
+  return result.state == JobState::kFinished && result.finish_ms <= job.deadline_ms;
+}
+
+Summary summarize(const Workload& workload, const RunResult& run, RunSetup setup) {
+  Summary summary{.setup = std::move(setup),
+                  .trace_format = workload.format,
+                  .tasks = static_cast<std::int64_t>(workload.tasks.size()),
+                  .containers = run.containers,
+                  .containers_delayed = run.containers_delayed,
+                  .origin_ms = workload.origin_ms,
+                  .makespan_ms = std::max<TimeMs>(run.end_ms - run.begin_ms, 0),
+                  .diagnoses = diagnose(workload, run),
+                  .notes = workload.notes};
+  std::vector<const JobResult*> jobs;
+  for (std::size_t id = 0; id < run.jobs.size(); ++id) {
+    jobs.push_back(&run.jobs[id]);
+    if (workload.jobs[id].deadline_ms == kNoTime) continue;
+    ++summary.deadlines;
+    if (!met_deadline(workload.jobs[id], run.jobs[id])) ++summary.deadlines_missed;
+  }
+  summary.figures = figures_of(jobs);
+  summary.queues = summarize_queues(run, summary.setup, summary.makespan_ms);
+  add_utilization(summary);
+  summary.notes.append(summary.setup.notes);
+  summary.notes.append(run.notes);
+  return summary;
+}
+
+}  // namespace yardage
