@@ -6,10 +6,12 @@
 #include <map>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/error.h"
 #include "base/words.h"
+#include "conf/capacity_keys.h"
 #include "conf/keys.h"
 
 namespace yardage {
@@ -17,11 +19,7 @@ namespace {
 
 constexpr std::size_t kMaxLeaves = 5000;  // Beyond this, equal shares in 32 bits may not add up to 100.
 constexpr std::size_t kMaxLevels = 10;
-constexpr std::string_view kPrefix = "yarn.scheduler.capacity.";
-
-std::string queue_key(std::string_view path, std::string_view setting) {
-  return std::format("{}{}.{}", kPrefix, path, setting);
-}
+constexpr std::size_t kDefaultMaxApplications = 10000;
 
 // A name that can stand in a comma-separated list and in a property's key.
 std::string safe_name(std::string_view name) {
@@ -64,7 +62,7 @@ class QueueTree {
     for (const auto& [path, names] : children_) {
       std::string list;
       for (const std::string& name : names) list += (list.empty() ? "" : ",") + name;
-      assume(properties, queue_key(path, "queues"), list);
+      assume(properties, capacity_key(path, "queues"), list);
     }
   }
 
@@ -112,12 +110,12 @@ void declare_trace_queues(Workload& workload, Properties& properties, Notes& not
 // Gives each queue the settings that it lacks.
 class ShareFiller {
  public:
-  ShareFiller(Properties& properties, std::size_t job_count)
-      : properties_(properties), max_applications_(std::to_string(std::max<std::size_t>(job_count, 10000))) {}
+  ShareFiller(Properties& properties, std::string max_applications)
+      : properties_(properties), max_applications_(std::move(max_applications)) {}
 
   // Returns how many leaves lie at or under `path`.
   std::int64_t fill(const std::string& path) {
-    const std::vector<std::string> names = properties_.get_list(queue_key(path, "queues"));
+    const std::vector<std::string> names = properties_.get_list(capacity_key(path, "queues"));
     if (names.empty()) {
       fill_leaf(path);
       return 1;
@@ -130,8 +128,8 @@ class ShareFiller {
       const std::string child = std::format("{}.{}", path, name);
       const std::int64_t under = fill(child);
       leaves += under;
-      assume(properties_, queue_key(child, "maximum-capacity"), "100");
-      if (const std::string key = queue_key(child, "capacity"); properties_.contains(key)) {
+      assume(properties_, capacity_key(child, "maximum-capacity"), "100");
+      if (const std::string key = capacity_key(child, "capacity"); properties_.contains(key)) {
         left_percent -= properties_.get_float(key, 0);
       } else {
         unset_leaves += unset[key] = under;
@@ -145,15 +143,13 @@ class ShareFiller {
   }
 
  private:
-  bool is_set_for_all(std::string_view setting) const {
-    return properties_.contains(std::format("{}{}", kPrefix, setting));
-  }
+  bool is_set_for_all(std::string_view setting) const { return properties_.contains(capacity_key(setting)); }
 
   // A queue's own key would hide one that the user set for all queues.
   void fill_leaf(const std::string& path) {
-    if (!is_set_for_all("user-limit-factor")) assume(properties_, queue_key(path, "user-limit-factor"), "-1");
+    if (!is_set_for_all("user-limit-factor")) assume(properties_, capacity_key(path, "user-limit-factor"), "-1");
     if (!is_set_for_all("maximum-applications") && !is_set_for_all("global-queue-max-application")) {
-      assume(properties_, queue_key(path, "maximum-applications"), max_applications_);
+      assume(properties_, capacity_key(path, "maximum-applications"), max_applications_);
     }
   }
 
@@ -164,11 +160,14 @@ class ShareFiller {
 }  // namespace
 
 void assume_queues(Workload& workload, Properties& properties, Notes& notes) {
-  const bool partly_set = !properties.keys_with_prefix(kPrefix).empty();
+  const bool partly_set = !properties.keys_with_prefix(capacity_key("")).empty();
   const bool named = properties.contains(key::kRootQueues);
   Notes renaming;
   if (!named) declare_trace_queues(workload, properties, renaming);
-  const std::int64_t leaves = ShareFiller(properties, workload.jobs.size()).fill("root");
+  // Room for every job at once, in each queue and in the whole cluster.
+  const std::string max_applications = std::to_string(std::max(workload.jobs.size(), kDefaultMaxApplications));
+  const std::int64_t leaves = ShareFiller(properties, max_applications).fill("root");
+  assume(properties, capacity_key("maximum-applications"), max_applications);
   const std::string who = leaves == 1
                               ? "one queue has the whole cluster"
                               : std::format("each of the {} {} has an equal share and may grow into the whole cluster",

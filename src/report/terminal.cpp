@@ -59,7 +59,8 @@ std::string percent(double share) { return std::format("{:.0f}%", 100 * share); 
 std::string memory_words(std::int64_t memory_mb) {
   if (memory_mb < 1024) return std::format("{} MB", memory_mb);
   const double gigabytes = static_cast<double>(memory_mb) / 1024;
-  return gigabytes < 1024 ? std::format("{:.4g} GB", gigabytes) : std::format("{:.1f} TB", gigabytes / 1024);
+  if (gigabytes < 1024 && memory_mb % 1024 == 0) return std::format("{} GB", memory_mb / 1024);
+  return gigabytes < 1024 ? std::format("{:.1f} GB", gigabytes) : std::format("{:.1f} TB", gigabytes / 1024);
 }
 
 std::string reasons_in_words(const WaitSplit& split_ms) {
