@@ -8,6 +8,16 @@ std::span<const LaterAttempt> Tasks::later_attempts_of(TaskId task) const {
   return std::ranges::equal_range(later_attempts, task, {}, &LaterAttempt::task);
 }
 
+Adjustments& Adjustments::operator+=(const Adjustments& other) {
+  invalid_records += other.invalid_records;
+  maps_left_out += other.maps_left_out;
+  reduces_left_out += other.reduces_left_out;
+  setup_tasks_left_out += other.setup_tasks_left_out;
+  attempts_left_out += other.attempts_left_out;
+  core_ms_added += other.core_ms_added;
+  return *this;
+}
+
 TimeMs task_span_ms(const Tasks& tasks, TaskId task) {
   TimeMs start_ms = 0;
   TimeMs end_ms = tasks.duration_ms[task];

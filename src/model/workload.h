@@ -145,6 +145,7 @@ struct Adjustments {
   std::uint64_t attempts_left_out = 0;
   double core_ms_added = 0;  // By rounding requests up to whole cores.
 
+  Adjustments& operator+=(const Adjustments& other);
   friend bool operator==(const Adjustments&, const Adjustments&) = default;
 };
 
@@ -165,6 +166,8 @@ struct Workload {
   Adjustments adjustments;
   Notes notes;
 
+  // An origin after March 1973 is a date. No trace's own clock starts that late.
+  bool has_calendar_times() const { return origin_ms >= 100'000'000'000; }
   std::span<const Stage> stages_of(const Job& job) const {
     return std::span(stages).subspan(job.first_stage, job.stage_count);
   }

@@ -1,0 +1,91 @@
+#include "app/load_workload.h"
+
+#include <algorithm>
+#include <format>
+#include <initializer_list>
+#include <utility>
+
+#include "base/error.h"
+#include "base/words.h"
+#include "trace/formats.h"
+#include "workload/merge.h"
+
+namespace yardage {
+namespace {
+
+constexpr std::string_view kSubmitUnitKey = "yardage.wtf.submit-unit";
+constexpr std::string_view kMemoryUnitKey = "yardage.wtf.memory-unit";
+constexpr std::string_view kTaskTimeUnitKey = "yardage.synth.task-time-unit";
+
+// The first choice is the default.
+template <typename T>
+T choose(const Properties& properties, std::string_view key,
+         std::initializer_list<std::pair<std::string_view, T>> choices) {
+  const std::string given = properties.get_trimmed(key, choices.begin()->first);
+  std::vector<std::string> words;
+  for (const auto& [word, value] : choices) {
+    if (lower_case(given) == word) return value;
+    words.emplace_back(word);
+  }
+  throw InputError(properties.place(key), std::format("{} is \"{}\"", key, printable(given)),
+                   "Choose among " + list_some(words));
+}
+
+TimeUnit time_unit(const Properties& properties, std::string_view key) {
+  return choose<TimeUnit>(properties, key,
+                          {{"auto", TimeUnit::kAuto}, {"s", TimeUnit::kSeconds}, {"ms", TimeUnit::kMilliseconds}});
+}
+
+void require_jobs(const Workload& workload, const WorkloadOptions& options) {
+  const bool topology = !workload.cluster.topology.empty();
+  if (!workload.jobs.empty() || (topology && options.allow_no_jobs)) return;
+  const std::vector<std::string> names(options.traces.begin(), options.traces.end());
+  if (const std::uint64_t invalid = workload.adjustments.invalid_records; invalid > 0) {
+    throw InputError(
+        list_some(names),
+        std::format("no job is left after skipping {}", count_of(static_cast<std::int64_t>(invalid), "invalid record")),
+        "Run without --skip-invalid to see the first fault");
+  }
+  throw InputError(list_some(names),
+                   topology ? "there is a topology but no job" : "there is no job with a task to replay",
+                   "Name a trace that holds jobs");
+}
+
+}  // namespace
+
+std::vector<std::string> trace_format_names() {
+  std::vector<std::string> names;
+  for (const TraceFormat& format : trace_formats()) names.emplace_back(format.name);
+  return names;
+}
+
+std::vector<std::string> workload_setting_keys() {
+  return {std::string(kSubmitUnitKey), std::string(kMemoryUnitKey), std::string(kTaskTimeUnitKey)};
+}
+
+Workload load_workload(const WorkloadOptions& options, const Properties& properties, const Progress& progress) {
+  const TraceFormat* const chosen = find_format(options.format);
+  if (chosen == nullptr && !options.format.empty()) {
+    throw InputError("--format", std::format("\"{}\" is not a format", printable(options.format)),
+                     "Choose among " + list_some(trace_format_names()));
+  }
+  std::vector<Workload> parts;
+  const auto on_update = [&](double fraction) {
+    progress.update((static_cast<double>(parts.size()) + fraction) / static_cast<double>(options.traces.size()));
+  };
+  const ReadOptions read_options{
+      .skip_invalid = options.skip_invalid,
+      .wtf_submit_unit = time_unit(properties, kSubmitUnitKey),
+      .wtf_memory_unit_mb = choose<double>(properties, kMemoryUnitKey,
+                                           {{"mb", 1}, {"b", 0x1p-20}, {"kb", 0x1p-10}, {"gb", 0x1p10}, {"none", 0}}),
+      .synth_task_time_unit = time_unit(properties, kTaskTimeUnitKey),
+      .progress = {progress.stop, on_update}};
+  for (const std::filesystem::path& trace : options.traces) {
+    parts.push_back(read_trace(trace, chosen != nullptr ? *chosen : recognise_format(trace), read_options));
+  }
+  Workload workload = merge(std::move(parts));
+  require_jobs(workload, options);
+  return workload;
+}
+
+}  // namespace yardage

@@ -1,0 +1,121 @@
+#include "trace/formats.h"
+
+#include <algorithm>
+#include <array>
+#include <string>
+
+#include "base/input_file.h"
+#include "base/words.h"
+#include "trace/reading.h"
+#include "trace/rumen/rumen.h"
+#include "trace/sls/sls.h"
+#include "trace/synth/synth.h"
+#include "trace/topology.h"
+#include "trace/wtf/wtf.h"
+
+namespace yardage {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Enough to pass the job properties with which a Rumen record may begin.
+constexpr std::size_t kHeadBytes = 1 << 20;
+
+std::string head_of(const fs::path& path) {
+  InputFile file(path);
+  std::string head(kHeadBytes, '\0');
+  head.resize(file.read(head));
+  return head;
+}
+
+struct FirstKey {
+  const TraceFormat* format = nullptr;
+  std::string_view key;
+};
+
+FirstKey first_known_key(std::string_view head) {
+  for (std::size_t colon = head.find(':'); colon != std::string_view::npos; colon = head.find(':', colon + 1)) {
+    std::string_view before = head.substr(0, head.substr(0, colon).find_last_not_of(" \t\r\n") + 1);
+    if (!before.ends_with('"')) continue;
+    before.remove_suffix(1);
+    const std::string_view key = before.substr(before.rfind('"') + 1);
+    for (const TraceFormat& format : trace_formats()) {
+      const auto known = std::ranges::find(format.json_keys, key);
+      if (known != format.json_keys.end()) return {&format, *known};
+    }
+  }
+  return {};
+}
+
+[[noreturn]] void refuse_unknown(const fs::path& path, std::string_view head) {
+  if (trimmed(head).empty()) throw InputError(path.string(), "the file is empty", "Name a trace that holds jobs");
+  if (head.starts_with("PK\3\4") || head.substr(std::min<std::size_t>(257, head.size())).starts_with("ustar")) {
+    throw InputError(path.string(), "this is an archive of files", "Unpack it and name the trace inside");
+  }
+  if (head.substr(0, 4).contains('\0') && head.contains('{')) {
+    throw InputError(path.string(), "this looks like UTF-16 text, and JSON must be UTF-8", "Save it as UTF-8");
+  }
+  if (head.contains("\"rack\"") && head.contains("\"nodes\"")) {
+    throw InputError(path.string(), "this is a list of nodes, not a trace", "Give it with --nodes");
+  }
+  throw InputError(path.string(), "this is not a trace in a known format",
+                   "Name an SLS, Rumen or Synth JSON file or a WTF folder, or choose with --format");
+}
+
+bool is_sls_file(const fs::path& path) {
+  return fs::is_regular_file(path) && first_known_key(head_of(path)).format == find_format("sls");
+}
+
+}  // namespace
+
+std::span<const TraceFormat> trace_formats() {
+  static const std::array<TraceFormat, 4> formats = {{
+      {"sls",
+       {"num.nodes", "am.type", "job.id", "job.start.ms", "job.queue.name", "job.tasks"},
+       read_sls,
+       write_sls,
+       is_sls_file},
+      {"rumen", {"jobID", "submitTime", "mapTasks", "reduceTasks", "children"}, read_rumen},
+      {"synth", {"num_jobs", "rand_seed", "workloads"}, read_synth},
+      {"wtf", {}, read_wtf, write_wtf, is_written_wtf},
+  }};
+  return formats;
+}
+
+const TraceFormat* find_format(std::string_view name) {
+  const auto found = std::ranges::find(trace_formats(), name, &TraceFormat::name);
+  return found == trace_formats().end() ? nullptr : &*found;
+}
+
+const TraceFormat& recognise_format(const fs::path& path) {
+  std::error_code left_to_opening;
+  const fs::file_status status = fs::status(path, left_to_opening);
+  if (fs::is_directory(status)) return *find_format("wtf");
+  if (fs::is_other(status)) {
+    throw InputError(path.string(), "a pipe can be read only once, so its format cannot be recognised first",
+                     "Name the format with --format");
+  }
+  const std::string head = head_of(path);
+  if (head.starts_with(kParquetMagic)) return *find_format("wtf");
+  // JSON has no zero bytes, and an archive of JSON files does.
+  const TraceFormat* format = first_known_key(std::string_view(head).substr(0, head.find('\0'))).format;
+  if (format == nullptr) refuse_unknown(path, head);
+  return *format;
+}
+
+Workload read_trace(const fs::path& path, const TraceFormat& format, const ReadOptions& options) {
+  Reading reading(path, options);
+  reading.builder.workload().format = format.name;
+  format.read(reading);
+  return reading.finish();
+}
+
+std::optional<std::vector<Host>> read_topology(const fs::path& path) {
+  std::error_code left_to_caller;
+  if (!fs::is_regular_file(path, left_to_caller)) return std::nullopt;
+  const FirstKey first = first_known_key(head_of(path));
+  if (first.key != "children") return std::nullopt;
+  return read_trace(path, *first.format, {}).cluster.topology;
+}
+
+}  // namespace yardage

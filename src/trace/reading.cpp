@@ -1,0 +1,79 @@
+#include "trace/reading.h"
+
+#include <algorithm>
+
+#include "base/words.h"
+
+namespace yardage {
+namespace {
+
+constexpr std::size_t kRejectionsShown = 5;
+
+std::string with_count(std::uint64_t count, std::string_view noun, std::string_view sentence) {
+  const std::string counted = count_of(static_cast<std::int64_t>(count), noun);
+  return std::vformat(sentence, std::make_format_args(counted));
+}
+
+}  // namespace
+
+std::string excerpt(std::string_view text) {
+  std::size_t length = 60;
+  if (text.size() <= length) return printable(text);
+  while (length > 0 && (text[length] & 0xc0) == 0x80) --length;  // Not in the middle of a character.
+  return printable(text.substr(0, length)) + "...";
+}
+
+void Reading::reject(const std::function<InputError()>& describe) {
+  if (!options.skip_invalid) throw describe();
+  ++builder.workload().adjustments.invalid_records;
+  if (rejections_.size() < kRejectionsShown) rejections_.emplace_back(describe().what());
+}
+
+void Reading::require_room(std::uint64_t jobs, std::uint64_t tasks_each) {
+  const auto refuse = [](std::size_t limit, std::string_view noun) {
+    throw BadRecord(
+        std::format("the workload would pass the limit of {}", count_of(static_cast<std::int64_t>(limit), noun)),
+        "Lower the counts or use a shorter trace");
+  };
+  const Workload& workload = builder.workload();
+  if (jobs > kMaxJobs - workload.jobs.size()) refuse(kMaxJobs, "job");
+  if (tasks_each > kMaxTasks || jobs * tasks_each > kMaxTasks - workload.tasks.size()) refuse(kMaxTasks, "task");
+}
+
+void Reading::warn(std::uint64_t count, std::string_view noun, std::string_view sentence) {
+  if (count > 0) warn(with_count(count, noun, sentence));
+}
+
+void Reading::assume(std::uint64_t count, std::string_view noun, std::string_view sentence) {
+  if (count > 0) assume(with_count(count, noun, sentence));
+}
+
+void Reading::warn(std::string_view sentence) {
+  builder.workload().notes.warnings.push_back(std::format("{}: {}", path.string(), sentence));
+}
+
+void Reading::assume(std::string_view sentence) {
+  builder.workload().notes.assumptions.push_back(std::format("{}: {}", path.string(), sentence));
+}
+
+void Reading::shift_to_first_submission() {
+  Workload& workload = builder.workload();
+  if (workload.jobs.empty()) return;
+  const TimeMs origin_ms = std::ranges::min_element(workload.jobs, {}, &Job::submit_ms)->submit_ms;
+  workload.origin_ms = origin_ms;
+  for (Job& job : workload.jobs) job.submit_ms -= origin_ms;
+  for (std::vector<TimeMs>* column : {&workload.observed.job_start_ms, &workload.observed.job_finish_ms}) {
+    for (TimeMs& time_ms : *column) time_ms = time_ms < origin_ms ? kNoTime : time_ms - origin_ms;
+  }
+}
+
+Workload Reading::finish() {
+  Workload& workload = builder.workload();
+  const std::uint64_t invalid = workload.adjustments.invalid_records;
+  warn(invalid, "invalid record",
+       invalid > kRejectionsShown ? "skipped {}, the first of them listed below." : "skipped {}, listed below.");
+  for (const std::string& rejection : rejections_) workload.notes.warnings.push_back("Skipped " + rejection);
+  return builder.finish();
+}
+
+}  // namespace yardage

@@ -1,0 +1,174 @@
+#include "trace/rumen/record.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "model/cluster.h"
+#include "trace/json/value.h"
+#include "trace/sls/terms.h"
+
+namespace yardage {
+namespace {
+
+// Rumen writes -1 or 0 for a time that the history lacks.
+TimeMs parse_time(JsonValue& field) { return std::max(field.whole(-kMaxTimeMs, kMaxTimeMs), kNoTime); }
+
+// A record still running when its history was taken counts as a success.
+Outcome parse_outcome(JsonValue& field) {
+  const std::string_view word = field.text();
+  return spells(word, "failed") ? Outcome::kFailed : spells(word, "killed") ? Outcome::kKilled : Outcome::kSucceeded;
+}
+
+// Each name's place is the application priority with which MapReduce submits it.
+std::int32_t parse_priority(JsonValue& field) {
+  constexpr std::array<std::string_view, 6> kNames = {"DEFAULT", "VERY_LOW", "LOW", "NORMAL", "HIGH", "VERY_HIGH"};
+  const auto place = std::ranges::find(kNames, field.text()) - kNames.begin();
+  return static_cast<std::int32_t>(place > 0 && place < std::ssize(kNames) ? place : kUnstated);
+}
+
+std::uint64_t count_elements(JsonValue& list) {
+  std::uint64_t count = 0;
+  list.for_each_element([&](JsonValue&) { ++count; });
+  return count;
+}
+
+RumenAttempt parse_attempt(JsonValue& object) {
+  RumenAttempt attempt;
+  object.for_each_field([&](JsonValue& field) {
+    const std::string_view key = field.key();
+    if (key == "startTime") {
+      attempt.start_ms = parse_time(field);
+    } else if (key == "finishTime") {
+      attempt.finish_ms = parse_time(field);
+    } else if (key == "result") {
+      attempt.outcome = parse_outcome(field);
+    } else if (key == "hostName") {
+      attempt.host = field.text();
+    }
+  });
+  return attempt;
+}
+
+// Some versions write a rack with its leading slash.
+void append_layer(std::string& rack, std::string_view layer) {
+  if (!layer.empty() && !layer.starts_with('/')) rack += '/';
+  rack += layer;
+}
+
+// {"layers": ["rack", "host"]}
+Host parse_location(JsonValue& object) {
+  Host host;
+  object.for_each_field([&](JsonValue& field) {
+    if (field.key() != "layers") return;
+    field.for_each_element([&](JsonValue& layer) {
+      append_layer(host.rack, host.name);
+      host.name = layer.text();
+    });
+  });
+  return host;
+}
+
+RumenTask parse_task(JsonValue& object) {
+  RumenTask task;
+  object.for_each_field([&](JsonValue& field) {
+    const std::string_view key = field.key();
+    if (key == "taskID") {
+      task.id = field.text();
+    } else if (key == "attempts") {
+      field.for_each_element([&](JsonValue& attempt) { task.attempts.push_back(parse_attempt(attempt)); });
+    } else if (key == "preferredLocations") {
+      field.for_each_element([&](JsonValue& location) {
+        if (Host host = parse_location(location); !host.name.empty()) task.preferred_hosts.push_back(std::move(host));
+      });
+    }
+  });
+  return task;
+}
+
+// A job's properties hold its real container sizes, or -1 or a ${variable} where it has none.
+void parse_properties(JsonValue& object, RumenRecord& record) {
+  const std::array<std::pair<std::string_view, std::int64_t*>, 6> amounts = {{
+      {"mapreduce.map.memory.mb", &record.maps.size[kMemory]},
+      {"mapreduce.map.cpu.vcores", &record.maps.size[kVcores]},
+      {"mapreduce.reduce.memory.mb", &record.reduces.size[kMemory]},
+      {"mapreduce.reduce.cpu.vcores", &record.reduces.size[kVcores]},
+      {"yarn.app.mapreduce.am.resource.mb", &record.master_size[kMemory]},
+      {"yarn.app.mapreduce.am.resource.cpu-vcores", &record.master_size[kVcores]},
+  }};
+  object.for_each_field([&](JsonValue& field) {
+    for (const auto& [key, amount] : amounts) {
+      if (field.key() != key || !field.is_number()) continue;
+      if (const std::int64_t stated = field.whole(-1, kMaxAmount); stated > 0) *amount = stated;
+    }
+  });
+}
+
+// Rumen falls back on the heap size for these, so a property wins over them.
+void parse_summary_memory(JsonValue& field, RumenPhase& phase) {
+  const std::int64_t memory_mb = field.whole(-1, kMaxAmount);
+  if (memory_mb > 0 && phase.size.memory_mb() == kUnstated) phase.size[kMemory] = memory_mb;
+}
+
+// The hosts below a list of topology nodes, with their racks named from there down.
+std::vector<Host> parse_children(JsonValue& list) {
+  std::vector<Host> hosts;
+  list.for_each_element([&](JsonValue& node) {
+    const char* const position = node.position();
+    std::string_view name;
+    std::vector<Host> below;
+    node.for_each_field([&](JsonValue& field) {
+      if (field.key() == "name") name = field.text();
+      if (field.key() == "children") below = parse_children(field);
+    });
+    if (name.empty()) throw BadRecord("a rack or host of the topology has no name", R"(Give it a "name")", position);
+    if (below.empty()) hosts.push_back({.name = std::string(name)});
+    std::string rack;
+    append_layer(rack, name);
+    for (Host& host : below) hosts.push_back({std::move(host.name), rack + host.rack});
+    if (hosts.size() > kMaxNodes) {
+      throw BadRecord(std::format("the topology passes the limit of {} hosts", with_commas(kMaxNodes)),
+                      "Use a part of it");
+    }
+  });
+  return hosts;
+}
+
+std::vector<Host> parse_topology(JsonValue& children) {
+  std::vector<Host> hosts = parse_children(children);
+  // Beside racks that hold hosts, a node with nothing below it is an empty rack.
+  const auto rackless = [](const Host& host) { return host.rack.empty(); };
+  if (!std::ranges::all_of(hosts, rackless)) std::erase_if(hosts, rackless);
+  return hosts;
+}
+
+}  // namespace
+
+RumenRecord parse_rumen_record(JsonValue& object) {
+  RumenRecord record;
+  object.for_each_field([&](JsonValue& field) {
+    const std::string_view key = field.key();
+    if (key == "mapTasks" || key == "reduceTasks") {
+      std::vector<RumenTask>& tasks = key == "mapTasks" ? record.maps.tasks : record.reduces.tasks;
+      field.for_each_element([&](JsonValue& task) { tasks.push_back(parse_task(task)); });
+    }
+    if (key == "otherTasks") record.other_tasks = count_elements(field);
+    if (key == "directDependantJobs") record.dependencies = count_elements(field);
+    if (key == "jobID") record.id = trimmed(field.text());
+    if (key == "jobName") record.name = field.text();
+    if (key == "queue") record.queue = trimmed(field.text());
+    if (key == "user") record.user = trimmed(field.text());
+    if (key == "priority") record.priority = parse_priority(field);
+    if (key == "outcome") record.outcome = parse_outcome(field);
+    if (key == "submitTime") record.submit_ms = parse_time(field);
+    if (key == "launchTime") record.launch_ms = parse_time(field);
+    if (key == "finishTime") record.finish_ms = parse_time(field);
+    if (key == "jobMapMB") parse_summary_memory(field, record.maps);
+    if (key == "jobReduceMB") parse_summary_memory(field, record.reduces);
+    if (key == "jobProperties") parse_properties(field, record);
+    if (key == "children") record.topology = parse_topology(field);
+  });
+  return record;
+}
+
+}  // namespace yardage

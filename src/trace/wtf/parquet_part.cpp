@@ -1,0 +1,179 @@
+#include "trace/wtf/parquet_part.h"
+
+#include <arrow/buffer.h>
+#include <arrow/io/memory.h>
+#include <parquet/column_reader.h>
+#include <parquet/exception.h>
+#include <parquet/file_reader.h>
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+
+#include "base/error.h"
+#include "base/input_file.h"
+#include "base/words.h"
+
+namespace yardage {
+namespace {
+
+constexpr std::int64_t kBatchEntries = 4096;
+constexpr std::size_t kMaxUnpackedBytes = std::size_t{1} << 30;
+constexpr std::size_t kMaxListEntries = 1'000'000'000;
+
+// Lower case with no underscores.
+std::string plain_name(std::string_view name) {
+  std::string plain = lower_case(trimmed(name));
+  std::erase(plain, '_');
+  return plain;
+}
+
+std::string top_name(const parquet::ColumnDescriptor& column) { return column.path()->ToDotVector().front(); }
+
+std::int64_t units_per_ms(const parquet::ColumnDescriptor& column) {
+  const auto* timestamp = dynamic_cast<const parquet::TimestampLogicalType*>(column.logical_type().get());
+  if (timestamp == nullptr || timestamp->time_unit() == parquet::LogicalType::TimeUnit::MILLIS) return 1;
+  return timestamp->time_unit() == parquet::LogicalType::TimeUnit::MICROS ? 1000 : 1'000'000;
+}
+
+// Nothing for a NaN, which is how pandas stores a missing number.
+template <typename T, typename Stored>
+std::optional<T> convert(Stored value) {
+  if constexpr (std::is_floating_point_v<Stored>) {
+    if (std::isnan(value)) return std::nullopt;
+    if constexpr (std::is_integral_v<T>) return std::llround(std::clamp<double>(value, -0x1p62, 0x1p62));
+  }
+  return static_cast<T>(value);
+}
+
+// Calls visit(begins_row, value) for each entry of a column chunk.
+template <typename T, typename Type>
+void decode(parquet::ColumnReader& chunk, const auto& visit) {
+  auto& reader = static_cast<parquet::TypedColumnReader<Type>&>(chunk);
+  const std::int16_t present = chunk.descr()->max_definition_level();
+  // The library leaves levels untouched where the schema has none, so they stay at zero.
+  std::vector<std::int16_t> definitions(kBatchEntries);
+  std::vector<std::int16_t> repetitions(kBatchEntries);
+  std::vector<typename Type::c_type> stored(kBatchEntries);
+  while (reader.HasNext()) {
+    std::int64_t values = 0;
+    const auto entries =
+        reader.ReadBatch(kBatchEntries, definitions.data(), repetitions.data(), stored.data(), &values);
+    auto next = stored.begin();
+    for (std::size_t at = 0; std::cmp_less(at, entries); ++at) {
+      visit(repetitions[at] == 0, definitions[at] == present ? convert<T>(*next++) : std::nullopt);
+    }
+  }
+}
+
+}  // namespace
+
+ParquetPart::ParquetPart(const std::filesystem::path& path) : name_(path.string()) {
+  try {
+    if (InputFile(path).compressed()) {
+      const auto bytes = arrow::Buffer::FromString(read_file(path, kMaxUnpackedBytes));
+      reader_ = parquet::ParquetFileReader::Open(std::make_shared<arrow::io::BufferReader>(bytes));
+    } else {
+      reader_ = parquet::ParquetFileReader::OpenFile(name_);
+    }
+  } catch (const parquet::ParquetException& error) {
+    refuse_as_damaged(error.what());
+  }
+}
+
+ParquetPart::~ParquetPart() = default;
+
+std::size_t ParquetPart::rows() const { return static_cast<std::size_t>(reader_->metadata()->num_rows()); }
+
+std::optional<int> ParquetPart::find(std::initializer_list<std::string_view> names) const {
+  const parquet::SchemaDescriptor& schema = *reader_->metadata()->schema();
+  for (const std::string_view name : names) {
+    for (int column = 0; column < schema.num_columns(); ++column) {
+      if (plain_name(top_name(*schema.Column(column))) == plain_name(name)) return column;
+    }
+  }
+  return std::nullopt;
+}
+
+template <typename T>
+void ParquetPart::for_each_entry(int column, bool list, const auto& visit) const {
+  const parquet::ColumnDescriptor& schema = *reader_->metadata()->schema()->Column(column);
+  const auto refuse = [&](std::string_view found) {
+    throw InputError(name_, std::format("the column \"{}\" holds {}", printable(top_name(schema)), found),
+                     list ? "Store it as a list of integers" : "Store it as integers or doubles");
+  };
+  if (schema.max_repetition_level() != (list ? 1 : 0)) refuse(list ? "no simple lists" : "lists");
+  if (schema.logical_type()->is_decimal()) refuse("decimals");
+  const std::size_t rows_stated = rows();
+  std::size_t rows_seen = 0;
+  const auto count_and_visit = [&](bool begins_row, std::optional<T> value) {
+    rows_seen += begins_row ? 1 : 0;
+    if (rows_seen == 0 || rows_seen > rows_stated) refuse_as_damaged("a column has too many rows");
+    visit(begins_row, value);
+  };
+  try {
+    for (int group = 0; group < reader_->metadata()->num_row_groups(); ++group) {
+      const std::shared_ptr<parquet::ColumnReader> chunk = reader_->RowGroup(group)->Column(column);
+      switch (schema.physical_type()) {
+        case parquet::Type::INT32:
+          decode<T, parquet::Int32Type>(*chunk, count_and_visit);
+          break;
+        case parquet::Type::INT64:
+          decode<T, parquet::Int64Type>(*chunk, count_and_visit);
+          break;
+        case parquet::Type::FLOAT:
+          decode<T, parquet::FloatType>(*chunk, count_and_visit);
+          break;
+        case parquet::Type::DOUBLE:
+          decode<T, parquet::DoubleType>(*chunk, count_and_visit);
+          break;
+        default:
+          refuse(schema.physical_type() == parquet::Type::BYTE_ARRAY ? "text"
+                                                                     : parquet::TypeToString(schema.physical_type()));
+      }
+    }
+  } catch (const parquet::ParquetException& error) {
+    refuse_as_damaged(error.what());
+  }
+  if (rows_seen != rows_stated) refuse_as_damaged("a column has too few rows");
+}
+
+template <typename T>
+std::optional<std::size_t> ParquetPart::append_numbers(int column, std::vector<T>& values) const {
+  const auto divisor = static_cast<T>(units_per_ms(*reader_->metadata()->schema()->Column(column)));
+  const std::size_t first = values.size();
+  std::optional<std::size_t> first_null;
+  for_each_entry<T>(column, false, [&](bool, std::optional<T> value) {
+    if (!value && !first_null) first_null = values.size() - first;
+    values.push_back(!value ? static_cast<T>(kUnknown) : divisor == 1 ? *value : *value / divisor);
+  });
+  return first_null;
+}
+
+std::optional<std::size_t> ParquetPart::append(int column, std::vector<std::int64_t>& values) const {
+  return append_numbers(column, values);
+}
+
+std::optional<std::size_t> ParquetPart::append(int column, std::vector<double>& values) const {
+  return append_numbers(column, values);
+}
+
+void ParquetPart::append_lists(int column, std::vector<std::int64_t>& values, std::vector<std::uint32_t>& ends) const {
+  for_each_entry<std::int64_t>(column, true, [&](bool begins_row, std::optional<std::int64_t> value) {
+    if (begins_row) ends.emplace_back();
+    if (value) values.push_back(*value);
+    if (values.size() > kMaxListEntries) {
+      throw InputError(name_, std::format("the trace passes the limit of {} edges", with_commas(kMaxListEntries)),
+                       "Use a part of it");
+    }
+    ends.back() = static_cast<std::uint32_t>(values.size());
+  });
+}
+
+void ParquetPart::refuse_as_damaged(std::string_view detail) const {
+  detail = trimmed(detail.substr(0, detail.find(". ")));
+  throw InputError(name_, std::format("the Parquet file is truncated or damaged ({})", printable(detail)),
+                   "Copy it again");
+}
+
+}  // namespace yardage

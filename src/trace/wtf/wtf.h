@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "base/progress.h"
+#include "model/workload.h"
+
+namespace yardage {
+
+class Reading;
+
+inline constexpr std::string_view kParquetMagic = "PAR1";
+
+// The Workflow Trace Format: a trace's folder, its tasks folder, or one Parquet file of tasks.
+void read_wtf(Reading& reading);
+Notes write_wtf(const Workload& workload, const std::filesystem::path& folder, const Progress& progress);
+// True if the folder holds what write_wtf made and nothing else.
+bool is_written_wtf(const std::filesystem::path& folder);
+
+}  // namespace yardage
