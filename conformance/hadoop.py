@@ -1,0 +1,111 @@
+"""Builds the Java harness and puts questions to it."""
+
+import json
+import os
+import subprocess
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+HERE = Path(__file__).resolve().parent
+TARGET = HERE / "target"
+# Where Debian and Red Hat keep the certificates that the machine trusts. A JDK from conda has only its own, which
+# lack those of a company's proxy.
+TRUST_STORES = [Path("/etc/ssl/certs/java/cacerts"), Path("/etc/pki/java/cacerts")]
+
+type Json = dict[str, Any]
+
+
+class HarnessError(Exception):
+    """The comparison could not be made at all."""
+
+
+@dataclass(frozen=True)
+class Replayed:
+    failure: str | None
+    differs: bool  # The failure is an answer that differs, and not a broken log.
+    counts: Counter[str]
+
+
+def build() -> None:
+    stamp = TARGET / "built"
+    sources = [HERE / "pom.xml", *(HERE / "src").rglob("*")]
+    if stamp.exists() and all(source.stat().st_mtime < stamp.stat().st_mtime for source in sources):
+        return
+    trust = [f"-Djavax.net.ssl.trustStore={store}" for store in TRUST_STORES if store.exists()][:1]
+    options = " ".join([*trust, os.environ.get("MAVEN_OPTS", "")])
+    command = [_from_java_environment("../../bin/mvn"), "--quiet", "--batch-mode", "compile"]
+    if subprocess.run(command, cwd=HERE, env=os.environ | {"MAVEN_OPTS": options}, check=False).returncode != 0:
+        raise HarnessError("Maven could not build the harness")
+    stamp.touch()
+
+
+def _from_java_environment(program: str) -> str:
+    """Prefers the program that ./dev installed to one that comes earlier on PATH."""
+    path = Path(os.environ.get("JAVA_HOME", "/nonexistent")) / program
+    return str(path) if path.exists() else path.name
+
+
+def read_header(log: Path) -> Json:
+    """Empty if the file is no log, which the harness then reports."""
+    try:
+        with log.open(encoding="utf-8") as lines:
+            header = json.loads(lines.readline())
+    except (OSError, ValueError):
+        return {}
+    return header if isinstance(header, dict) else {}
+
+
+class Hadoop:
+    """Keeps one JVM for each set of resource types, since Hadoop builds them into constants."""
+
+    def __init__(self) -> None:
+        self._jvms: dict[str, subprocess.Popen[str]] = {}
+
+    def __enter__(self) -> Self:
+        build()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for jvm in self._jvms.values():
+            jvm.kill()
+            jvm.wait()
+
+    def replay(self, log: Path) -> Replayed:
+        answer = self._ask(_types(read_header(log).get("properties", {})), {"replay": str(log)})
+        return Replayed(answer.get("failure"), answer.get("differs", False), Counter(answer.get("counts", {})))
+
+    def load_properties(self, properties: Mapping[str, str]) -> Json:
+        """Either "refused", with the cause, or the limits of all "queues"."""
+        return self._ask(_types(properties), {"properties": properties})
+
+    def load_files(self, files: Sequence[Path]) -> Json:
+        """The same from XML. Only Hadoop knows which resource types that declares, so it gets a JVM of its own."""
+        with Hadoop() as alone:
+            return alone._ask("", {"files": [str(file) for file in files]})
+
+    def _ask(self, types: str, request: Json) -> Json:
+        if types not in self._jvms:
+            self._jvms[types] = _start_jvm()
+        jvm = self._jvms[types]
+        assert jvm.stdin is not None and jvm.stdout is not None
+        print(json.dumps(request), file=jvm.stdin, flush=True)
+        line = jvm.stdout.readline()
+        if not line:
+            raise HarnessError(f"the harness ended with status {jvm.wait()}")
+        answer: Json = json.loads(line)
+        return answer
+
+
+def _types(properties: Mapping[str, str]) -> str:
+    return properties.get("yarn.resource-types", "")
+
+
+def _start_jvm() -> subprocess.Popen[str]:
+    classpath = os.pathsep.join([str(TARGET / "classes"), (TARGET / "classpath").read_text().strip()])
+    # With a hosts file of its own, the JVM never asks a name server about a log's made-up hosts.
+    options = ["-XX:+UseSerialGC", "-Dfile.encoding=UTF-8", f"-Djdk.net.hosts.file={os.devnull}", "-cp", classpath]
+    command = [_from_java_environment("bin/java"), *options, "yardage.conformance.Main"]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8")

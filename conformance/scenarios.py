@@ -1,0 +1,71 @@
+"""Writes a scenario's files and runs Yardage on them."""
+
+import json
+import os
+import subprocess
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+from xml.etree import ElementTree
+
+from hadoop import HERE, HarnessError, Json
+from sites import GPU, Node, Site, capacity_site, fifo_site
+from workloads import random_jobs
+
+SITES: dict[str, Callable[[Random], Site]] = {"capacity": capacity_site, "fifo": fifo_site}
+TIMEOUT_S = 120
+
+
+@dataclass(frozen=True)
+class Simulated:
+    log: Path
+    status: int
+    errors: str  # Standard error, which holds the warnings too.
+
+
+def simulate_seed(scheduler: str, seed: int, folder: Path) -> Simulated:
+    random = Random(f"{scheduler} {seed}")
+    site = SITES[scheduler](random)
+    folder.mkdir(parents=True, exist_ok=True)
+    _write_properties(site.properties, folder / "site.xml")
+    return simulate(site.nodes, random_jobs(random, site), [folder / "site.xml"], seed, folder)
+
+
+def simulate(nodes: Sequence[Node], jobs: Sequence[Json], conf: Sequence[Path], seed: int, folder: Path) -> Simulated:
+    program = Path(os.environ.get("YARDAGE_BIN", HERE.parent / "build/bin/yardage"))
+    if not program.is_file():
+        raise HarnessError(f"there is no {program}; run ./dev build, or set YARDAGE_BIN")
+    folder.mkdir(parents=True, exist_ok=True)
+    _write_lines(jobs, folder / "jobs.json")
+    _write_lines([_rack_of(node) for node in nodes], folder / "nodes.json")
+    log = folder / "calls.jsonl"
+    command = [str(program), "simulate", str(folder / "jobs.json"), "--nodes", str(folder / "nodes.json")]
+    command += [f"--conf={file}" for file in conf]
+    # Hadoop must be sent every heartbeat of the time that Yardage gives a stuck job.
+    command += ["-D", "yardage.stuck-after-ms=120000", "--seed", str(seed), "--record", str(log)]
+    command += ["--out", str(folder / "run")]
+    try:
+        done = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT_S, check=False)
+    except subprocess.TimeoutExpired:
+        return Simulated(log, -1, f"no end after {TIMEOUT_S} s")
+    return Simulated(log, done.returncode, done.stderr.strip())
+
+
+def _rack_of(node: Node) -> Json:
+    size = {"memory-mb": node.memory_mb, "vcores": node.vcores} | ({GPU: node.gpus} if node.gpus else {})
+    return {"rack": node.rack, "nodes": [{"node": node.host, **size}]}
+
+
+def _write_lines(records: Sequence[Json], file: Path) -> None:
+    file.write_text("".join(json.dumps(record) + "\n" for record in records))
+
+
+def _write_properties(properties: Mapping[str, str], file: Path) -> None:
+    root = ElementTree.Element("configuration")
+    for name, value in properties.items():
+        element = ElementTree.SubElement(root, "property")
+        ElementTree.SubElement(element, "name").text = name
+        ElementTree.SubElement(element, "value").text = value
+    ElementTree.indent(root)
+    ElementTree.ElementTree(root).write(file)
