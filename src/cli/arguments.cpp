@@ -45,20 +45,21 @@ CLI::App& add_command(CLI::App& app, Arguments& arguments, Command command, cons
       ->required()
       ->type_name("")
       ->check(refuse_empty);
-  sub.add_option("--format", options.workload.format, "The traces' format, if not to be told from their content")
+  sub.add_option("--format", options.workload.format,
+                 "One of " + list_some(trace_format_names()) + "; by default told from the content")
       ->transform(CLI::IsMember(trace_format_names(), CLI::ignore_case))
-      ->type_name("NAME");
+      ->option_text("NAME");
   sub.add_flag("--skip-invalid", options.workload.skip_invalid, "Leave out and count invalid jobs instead of stopping");
   sub.add_option("--conf", options.settings.conf, "Hadoop's configuration folder or one XML file; later ones win")
       ->allow_extra_args(false)
       ->check(refuse_empty)
-      ->type_name("DIR|FILE");
+      ->option_text("DIR|FILE");
   const auto set_overrides = [&options](const std::vector<std::string>& texts) {
     for (const std::string& text : texts) options.settings.overrides.push_back(parse_override(text));
   };
   sub.add_option_function<std::vector<std::string>>("-D", set_overrides, "Set a property, over any file or assumption")
       ->allow_extra_args(false)
-      ->type_name("KEY=VALUE");
+      ->option_text("KEY=VALUE");
   return sub;
 }
 
@@ -68,16 +69,15 @@ void add_simulate(CLI::App& app, Arguments& arguments) {
                   "  yardage simulate jobs.json --conf /etc/hadoop/conf --nodes nodes.json --out run\n"
                   "  yardage simulate jobs.json --cluster 200x128g:32c -D yardage.overheads=none");
   SimulateOptions& options = arguments.options;
-  sub.add_option("--scheduler", options.scheduler,
-                 "Use this scheduler, whatever is configured; fair is not yet supported")
+  sub.add_option("--scheduler", options.scheduler, "capacity or fifo, whatever is configured")
       ->transform(CLI::IsMember({"capacity", "fair", "fifo"}, CLI::ignore_case))
-      ->type_name("NAME");
+      ->option_text("NAME");
   CLI::Option* nodes = sub.add_option("--nodes", options.nodes, "An SLS node file or a Rumen topology");
-  nodes->check(refuse_empty)->type_name("FILE");
-  sub.add_option("--cluster", options.cluster, "Groups of nodes, as 200x128g:32c,50x256g:64c:4gpu:racks=5")
+  nodes->check(refuse_empty)->option_text("FILE");
+  sub.add_option("--cluster", options.cluster, "Or groups of nodes, as 200x128g:32c,50x256g:64c:4gpu:racks=5")
       ->excludes(nodes)
       ->check(refuse_empty)
-      ->type_name("SPEC");
+      ->option_text("SPEC");
   const auto set_seed = [&options](const std::string& text) { options.seed = parse_seed(text); };
   sub.add_option_function<std::string>("--seed", set_seed, "Sets when each node heartbeats (default 1)")
       ->type_name("N");
@@ -86,7 +86,7 @@ void add_simulate(CLI::App& app, Arguments& arguments) {
       ->type_name("DIR");
   sub.add_option("--record", options.record, "Write the scheduler's calls and answers, to replay on Hadoop")
       ->check(refuse_empty)
-      ->type_name("FILE");
+      ->option_text("FILE");
   sub.add_flag("--json", arguments.json, "Print summary.json instead of the summary");
 }
 
@@ -99,10 +99,10 @@ void add_inspect(CLI::App& app, Arguments& arguments) {
 void add_convert(CLI::App& app, Arguments& arguments) {
   CLI::App& sub = add_command(app, arguments, Command::kConvert, "convert", "Write traces in another format",
                               "  yardage convert rumen.json.gz --to sls --out jobs.json");
-  sub.add_option("--to", arguments.convert_to, "The format to write")
+  sub.add_option("--to", arguments.convert_to, "The format to write, one of " + list_some(convert_format_names()))
       ->required()
       ->transform(CLI::IsMember(convert_format_names(), CLI::ignore_case))
-      ->type_name("NAME");
+      ->option_text("NAME REQUIRED");
   sub.add_option("--out", arguments.convert_out, "The file or folder to write")
       ->required()
       ->check(refuse_empty)

@@ -54,6 +54,15 @@ void assume_resource_types(std::vector<std::string> types, const std::optional<N
   }
 }
 
+// Hadoop will not start with an extra resource type and the default calculator, even if no job asks for that type.
+void assume_calculator(const Needs& needs, Properties& properties, Notes& notes) {
+  const bool extra_types = read_resource_names(properties).size() > kVcores + 1;
+  if (!(needs.any() || extra_types) || !assume(properties, key::kCalculator, kDominantCalculator)) return;
+  notes.assumptions.push_back(
+      std::format("{}, so the DominantResourceCalculator is used.",
+                  needs.any() ? "The trace " + needs.in_words() : "There are extra resource types"));
+}
+
 // With memory out of the way, cores alone decide.
 void assume_token_memory(Properties& properties, Notes& notes) {
   std::vector<std::string> keys;
@@ -127,10 +136,7 @@ Scenario assemble_scenario(GivenSettings given, const std::optional<NodeList>& n
   if (!given.has_files) assume_resource_types(needs.extra_types, nodes, properties, notes);
   if (!given.files_have_queues && read_scheduler_kind(properties) == SchedulerKind::kCapacity) {
     assume_queues(workload, properties, notes);
-    if (needs.any() && assume(properties, key::kCalculator, kDominantCalculator)) {
-      notes.assumptions.push_back(
-          std::format("The trace {}, so the DominantResourceCalculator is used.", needs.in_words()));
-    }
+    assume_calculator(needs, properties, notes);
   }
   if (needs.cores_only && !needs.default_memory && counts_every_resource(properties)) {
     assume_token_memory(properties, notes);

@@ -1,16 +1,18 @@
 #include "conf/assumed_cluster.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <format>
+#include <span>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 #include "base/words.h"
 #include "conf/resource_types.h"
 #include "conf/scenario.h"
-#include "model/run.h"
 
 namespace yardage {
 namespace {
@@ -20,31 +22,53 @@ constexpr double kMasterShare = 0.1;  // Hadoop's default AM limit.
 constexpr std::size_t kNodesPerRack = 40;
 constexpr double kMostNodesFromLoad = 100'000;
 
+using Amounts = std::array<double, kMaxResourceTypes>;
+
 // What a workload asks of a cluster, by the scenario's resource types.
 struct Demand {
   Resources largest_container;  // Of those that cannot be split, masters included.
   Resources largest_master;
   Resources widest_parallel;  // Of those that can.
-  ResourceSeconds tasks{};
-  ResourceSeconds masters{};
-  double busy_seconds = 0;  // The time in which any job would be running if none had to wait.
+  Amounts typical_use{};      // Of tasks and masters together.
+  Amounts typical_master_use{};
 };
 
-void add_use(ResourceSeconds& sum, const Resources& size, double milliseconds) {
-  for (std::size_t type = 0; type < kMaxResourceTypes; ++type) {
-    sum[type] += static_cast<double>(size[type]) * milliseconds / kSecondMs;
-  }
+void add_use(Amounts& sum, const Resources& size, double times) {
+  for (std::size_t type = 0; type < kMaxResourceTypes; ++type) sum[type] += static_cast<double>(size[type]) * times;
 }
 
-double covered_seconds(std::vector<std::pair<TimeMs, TimeMs>> spans) {
-  std::ranges::sort(spans);
-  TimeMs covered_ms = 0;
-  TimeMs reached_ms = 0;
-  for (const auto& [begin_ms, end_ms] : spans) {
-    covered_ms += std::max<TimeMs>(end_ms - std::max(begin_ms, reached_ms), 0);
-    reached_ms = std::max(reached_ms, end_ms);
+// A job that waits for nothing, with its use spread evenly over its life.
+struct IdealJob {
+  TimeMs begin_ms = 0;
+  TimeMs end_ms = 0;
+  Amounts use{};
+  Amounts master_use{};
+};
+
+// The mean of the jobs' combined use, with each moment weighted by that use: what the work itself meets. A plain mean
+// would let idle time or one long job hide the bursts.
+Amounts typical(std::span<const IdealJob> jobs, Amounts IdealJob::* part) {
+  std::vector<std::tuple<TimeMs, int, std::size_t>> changes;
+  for (std::size_t job = 0; job < jobs.size(); ++job) {
+    changes.emplace_back(jobs[job].begin_ms, +1, job);
+    changes.emplace_back(jobs[job].end_ms, -1, job);
   }
-  return static_cast<double>(covered_ms) / kSecondMs;
+  std::ranges::sort(changes);
+  Amounts level{};
+  Amounts area{};
+  Amounts weighted{};
+  for (TimeMs last_ms = 0; const auto& [time_ms, sign, job] : changes) {
+    const auto elapsed_ms = static_cast<double>(time_ms - std::exchange(last_ms, time_ms));
+    for (std::size_t type = 0; type < kMaxResourceTypes; ++type) {
+      area[type] += level[type] * elapsed_ms;
+      weighted[type] += level[type] * level[type] * elapsed_ms;
+      level[type] += sign * (jobs[job].*part)[type];
+    }
+  }
+  for (std::size_t type = 0; type < kMaxResourceTypes; ++type) {
+    if (area[type] > 0) weighted[type] /= area[type];
+  }
+  return weighted;
 }
 
 class DemandMeter {
@@ -57,23 +81,25 @@ class DemandMeter {
 
   Demand measure() const {
     Demand demand;
-    std::vector<std::pair<TimeMs, TimeMs>> spans;
+    std::vector<IdealJob> ideals;
     for (const Job& job : workload_.jobs) {
-      // A master needs about two heartbeats to start and end, and two more for each round of tasks.
+      // Even on an empty cluster, a job spends a few heartbeats on starting and ending.
       const TimeMs life_ms = longest_path_ms(workload_, job) + 4 * settings_.master_heartbeat_ms;
-      spans.emplace_back(job.submit_ms, job.submit_ms + life_ms);
+      IdealJob& ideal = ideals.emplace_back(job.submit_ms, job.submit_ms + life_ms);
       const Resources master = granted(workload_.requests[job.master_request], settings_.default_master);
       demand.largest_master = max_each(demand.largest_master, master);
-      add_use(demand.masters, master, static_cast<double>(life_ms));
-      for (const Stage& stage : workload_.stages_of(job)) add_stage(job, stage, demand);
+      add_use(ideal.master_use, master, 1);
+      ideal.use = ideal.master_use;
+      for (const Stage& stage : workload_.stages_of(job)) add_stage(job, stage, ideal, demand);
     }
     demand.largest_container = max_each(demand.largest_container, demand.largest_master);
-    demand.busy_seconds = covered_seconds(std::move(spans));
+    demand.typical_use = typical(ideals, &IdealJob::use);
+    demand.typical_master_use = typical(ideals, &IdealJob::master_use);
     return demand;
   }
 
  private:
-  void add_stage(const Job& job, const Stage& stage, Demand& demand) const {
+  void add_stage(const Job& job, const Stage& stage, IdealJob& ideal, Demand& demand) const {
     const Request& request = workload_.requests[stage.request];
     const Resources size = granted(request, settings_.default_container);
     Resources& largest = request.divisible && size.vcores() > 1 ? demand.widest_parallel : demand.largest_container;
@@ -84,7 +110,7 @@ class DemandMeter {
       held_ms +=
           static_cast<double>(stream ? std::max<TimeMs>(job.duration_ms, 0) : task_span_ms(workload_.tasks, task));
     }
-    add_use(demand.tasks, size, held_ms);
+    add_use(ideal.use, size, held_ms / static_cast<double>(ideal.end_ms - ideal.begin_ms));
   }
 
   Resources granted(const Request& request, const Resources& fallback) const {
@@ -131,9 +157,9 @@ double nodes_for_widest(const Demand& demand, const Resources& node) {
 double nodes_for_load(const Demand& demand, const Resources& node) {
   double count = 1;
   for (std::size_t type = 0; type < kMaxResourceTypes; ++type) {
-    if (node[type] == 0 || demand.busy_seconds == 0) continue;
-    const double needed = std::max(demand.tasks[type] + demand.masters[type], demand.masters[type] / kMasterShare);
-    count = std::max(count, std::ceil(needed / demand.busy_seconds / kTargetLoad / static_cast<double>(node[type])));
+    if (node[type] == 0) continue;
+    const double needed = std::max(demand.typical_use[type], demand.typical_master_use[type] / kMasterShare);
+    count = std::max(count, std::ceil(needed / kTargetLoad / static_cast<double>(node[type])));
   }
   return std::min(count, kMostNodesFromLoad);
 }
@@ -152,8 +178,7 @@ NodeList nodes_from_trace(const Workload& workload, const Demand& demand, const 
       count, (count + kNodesPerRack - 1) / kNodesPerRack,
       for_widest > for_load
           ? "enough for the widest task and the masters"
-          : std::format("enough for a mean load of {:.0f}% on the cluster and on the default AM limit",
-                        100 * kTargetLoad));
+          : std::format("enough that its busy times fill {:.0f}% of it or of the default AM limit", 100 * kTargetLoad));
 }
 
 Cluster given_cluster(const NodeList& list, const ResourceNames& names, const Resources& configured, Notes& notes) {

@@ -45,6 +45,11 @@ std::string text_of(pugi::xml_node element) {
   return text;
 }
 
+[[noreturn]] void refuse_fair_file(const fs::path& path) {
+  throw InputError(path.string(), "is a Fair Scheduler allocation file, and that scheduler is not yet supported",
+                   "Leave it out, and pass --scheduler capacity or --scheduler fifo");
+}
+
 class XmlFile {
  public:
   explicit XmlFile(const fs::path& path) : path_(path) {
@@ -57,6 +62,9 @@ class XmlFile {
       for (std::ptrdiff_t at = 0; at < std::ssize(text); ++at) {
         if (text[at] == '\n') line_starts_.push_back(at + 1);
       }
+    }
+    if (result.status == pugi::status_no_document_element) {
+      throw InputError(path.string(), "is empty or is not XML", "Name a file that holds a <configuration> element");
     }
     if (!result) {
       throw InputError(place(result.offset), std::format("is not well-formed XML ({})", result.description()),
@@ -101,10 +109,7 @@ class SiteReader {
 
   void read(const fs::path& path) {
     const XmlFile file(path);
-    if (local_name(file.root()) == "allocations") {
-      throw InputError(path.string(), "is a Fair Scheduler allocation file, and that scheduler is not yet supported",
-                       "Leave it out, and pass --scheduler capacity or --scheduler fifo");
-    }
+    if (local_name(file.root()) == "allocations") refuse_fair_file(path);
     folder_ = path.parent_path();
     open_files_ = {path};
     visit(file, file.root(), 0);
@@ -168,9 +173,9 @@ class SiteReader {
   }
 
   void warn(std::string_view what) {
-    if (bears_on_scheduling(draft_.key)) {
-      notes_.warnings.push_back(std::format("{}: {} {}, as in Hadoop.", draft_.place, draft_.key, what));
-    }
+    if (!bears_on_scheduling(draft_.key)) return;
+    std::string warning = std::format("{}: {} {}, as in Hadoop.", draft_.place, draft_.key, what);
+    if (notes_.warnings.empty() || notes_.warnings.back() != warning) notes_.warnings.push_back(std::move(warning));
   }
 
   // Hadoop looks beside the file that it was first given, however deep the include.
@@ -227,6 +232,8 @@ void read_folder(const fs::path& folder, Properties& properties, Notes& notes) {
     found = true;
   }
   if (found) return;
+  if (std::error_code ignored; fs::exists(folder / "fair-scheduler.xml", ignored))
+    refuse_fair_file(folder / "fair-scheduler.xml");
   const std::vector<std::string> names(kSiteFiles.begin(), kSiteFiles.end());
   throw InputError(folder.string(), std::format("holds none of {}", list_some(names, names.size())),
                    "Name Hadoop's configuration folder, such as etc/hadoop, or each file with its own --conf");

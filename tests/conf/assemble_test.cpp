@@ -130,6 +130,11 @@ TEST_F(Assumptions, ExtraResourcesAreDeclaredAndCounted) {
   EXPECT_TRUE(scenario.capacity.dominant_resources);
 }
 
+TEST_F(Assumptions, GpusThatNoJobAsksForStillNeedTheDominantCalculator) {
+  add_job("a");
+  EXPECT_TRUE(assemble("2x8g:8c:1gpu").capacity.dominant_resources);
+}
+
 TEST_F(Assumptions, ATraceWithNoMemoryIsScheduledByCores) {
   add_job("a", kCoresOnly);
   const Scenario scenario = assemble("1x1g:64c");
@@ -185,13 +190,17 @@ TEST_F(Assumptions, AClusterSizedFromTheLoadIgnoresIdleTime) {
   EXPECT_THAT(scenario.notes.assumptions, Contains(HasSubstr("99 nodes")));
 }
 
+TEST_F(Assumptions, AClusterSizedFromTheLoadLetsTheMastersOfABurstRunUnderTheDefaultLimit) {
+  for (int job = 0; job < 69; ++job) add_job("a");
+  EXPECT_EQ(assemble("").cluster.nodes.size(), 99);  // A tenth of a node is one master, and 69 is 70% of 98.6.
+}
+
 TEST_F(Assumptions, AClusterSizedFromTheLoadHoldsTheWidestTaskAndItsMaster) {
-  for (int job = 0; job < 100; ++job) add_job("a", kCoresOnly, 1, job * kDayMs);
+  for (int job = 0; job < 100; ++job) add_job("a", kCoresOnly, 10, job * kDayMs);
   add_job("a", {.size = Resources::of(kUnstated, 5000), .divisible = true});
   const Scenario scenario = assemble("");
   EXPECT_EQ(scenario.cluster.nodes.front().size.vcores(), 10);
-  EXPECT_GT(scenario.cluster.nodes.size(), 500);
-  EXPECT_LT(scenario.cluster.nodes.size(), 600);
+  EXPECT_EQ(scenario.cluster.nodes.size(), 557);  // 500 are 90% of 556, and one is spare.
 }
 
 }  // namespace

@@ -120,7 +120,7 @@ TEST_F(HadoopXml, RefusesWhatIsNotAWholeSiteFileWithoutQuotingIt) {
   EXPECT_THAT([&] { read_text("<configuration>\n<property>\n<value>hunter2"); },
               ::testing::ThrowsMessage<InputError>(
                   AllOf(HasSubstr("site.xml:3"), HasSubstr("cut short"), ::testing::Not(HasSubstr("hunter2")))));
-  EXPECT_THAT([&] { read_text(""); }, refuses("site.xml", "not well-formed"));
+  EXPECT_THAT([&] { read_text(""); }, refuses("site.xml", "is empty"));
   EXPECT_THAT([&] { read_text("<configuration/>\n<property/>"); }, refuses("site.xml:2", "after the end"));
   EXPECT_THAT([&] { read_text("<project/>"); }, refuses("no Hadoop properties"));
   EXPECT_THAT([&] { read_text("<allocations/>"); }, refuses("Fair Scheduler", "not yet supported"));
