@@ -69,16 +69,19 @@ HostId WorkloadBuilder::host(std::string_view name, std::string_view rack) {
 HostId WorkloadBuilder::host(std::string_view path) {
   if (const auto known = host_ids_.find(path); known != host_ids_.end()) return known->second;
   const std::size_t slash = path.rfind('/');
-  auto id = static_cast<HostId>(workload_.hosts.size());
-  if (slash == std::string_view::npos) {
-    workload_.hosts.push_back({.name = std::string(path)});
-  } else if (slash == 0) {
-    id = host(path.substr(1));
-  } else if (!path.starts_with('/')) {
+  const std::string_view name = path.substr(slash + 1);
+  const std::string_view rack = path.substr(0, name.size() == path.size() ? 0 : slash);
+  std::vector<Host>& hosts = workload_.hosts;
+  const auto [namesake, added] = host_ids_.try_emplace(name, hosts.size());
+  if (added) hosts.push_back({.name = std::string(name)});
+  HostId id = namesake->second;
+  if (!rack.empty() && !rack.starts_with('/')) {
     id = host(std::format("/{}", path));
-  } else {
-    workload_.hosts.push_back(
-        {.name = std::string(path.substr(slash + 1)), .rack = std::string(path.substr(0, slash))});
+  } else if (hosts[id].rack.empty()) {
+    hosts[id].rack = rack;
+  } else if (!rack.empty()) {
+    id = static_cast<HostId>(hosts.size());
+    hosts.push_back({std::string(name), std::string(rack)});
   }
   host_ids_.emplace(path, id);
   return id;

@@ -28,7 +28,7 @@ class WorkloadBuilder {
   NameId name(std::string_view text);
   RequestId request(const Request& request);
   HostId host(std::string_view name, std::string_view rack);
-  // From "/rack/host", "/switch/rack/host" or a bare "host".
+  // From "/rack/host", "/switch/rack/host" or a bare "host", which stands for the first of that name in any rack.
   HostId host(std::string_view path);
   // The type's place in a Resources; nothing if all places are taken by others.
   std::optional<std::size_t> resource_type(std::string_view name);

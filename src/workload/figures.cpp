@@ -43,7 +43,6 @@ WorkloadFigures measure(const Workload& workload) {
       .maps = adjustments.maps_left_out,
       .reduces = adjustments.reduces_left_out,
       .attempts = workload.tasks.size() + workload.tasks.later_attempts.size() + adjustments.attempts_left_out,
-      .core_ms = -adjustments.core_ms_added,
       .first_submit_ms = workload.jobs.empty() ? 0 : kNever};
   std::map<NameId, QueueFigures> queues;
   std::set<NameId> users;
@@ -56,6 +55,7 @@ WorkloadFigures measure(const Workload& workload) {
     figures.longest_path_ms = std::max(figures.longest_path_ms, longest_path_ms(workload, job));
     for (const Stage& stage : workload.stages_of(job)) add_stage(workload, job, stage, queue, figures);
   }
+  figures.core_ms -= adjustments.core_ms_added;
   figures.first_submit_ms += workload.origin_ms;
   figures.last_submit_ms += workload.origin_ms;
   figures.users = users.size();

@@ -3,6 +3,7 @@
 #include <simdjson.h>
 
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 
 namespace yardage {
@@ -15,10 +16,15 @@ class JsonValue {
 
   // As written, escapes included. An element has the key of its list.
   std::string_view key() const { return key_; }
+  // With the length a constant, this compiles to a few word comparisons.
+  template <std::size_t Size>
+  [[gnu::always_inline]] bool is(const char (&key)[Size]) const {
+    return key_.size() == Size - 1 && std::memcmp(key_.data(), key, Size - 1) == 0;
+  }
   const char* position() { return value_.raw_json_token().data(); }
 
   // Also from a string or a form such as 1e3, since people and Hadoop's tools write those.
-  std::int64_t whole(std::int64_t least, std::int64_t most) {
+  [[gnu::always_inline]] std::int64_t whole(std::int64_t least, std::int64_t most) {
     std::int64_t number = 0;
     if (value_.get_int64().get(number) != simdjson::SUCCESS) number = spelt_whole();
     if (number < least || number > most) refuse_range(least, most);
@@ -27,7 +33,7 @@ class JsonValue {
   bool is_number();
 
   // A string's content, or a number as it is written.
-  std::string_view text() {
+  [[gnu::always_inline]] std::string_view text() {
     const std::string_view token = value_.raw_json_token();
     // Most strings have no escapes and need no copy.
     if (token.size() >= 2 && token.front() == '"' && token.back() == '"' && !token.contains('\\')) {

@@ -36,14 +36,13 @@ std::uint64_t count_elements(JsonValue& list) {
 RumenAttempt parse_attempt(JsonValue& object) {
   RumenAttempt attempt;
   object.for_each_field([&](JsonValue& field) {
-    const std::string_view key = field.key();
-    if (key == "startTime") {
+    if (field.is("startTime")) {
       attempt.start_ms = parse_time(field);
-    } else if (key == "finishTime") {
+    } else if (field.is("finishTime")) {
       attempt.finish_ms = parse_time(field);
-    } else if (key == "result") {
+    } else if (field.is("result")) {
       attempt.outcome = parse_outcome(field);
-    } else if (key == "hostName") {
+    } else if (field.is("hostName")) {
       attempt.host = field.text();
     }
   });
@@ -60,7 +59,7 @@ void append_layer(std::string& rack, std::string_view layer) {
 Host parse_location(JsonValue& object) {
   Host host;
   object.for_each_field([&](JsonValue& field) {
-    if (field.key() != "layers") return;
+    if (!field.is("layers")) return;
     field.for_each_element([&](JsonValue& layer) {
       append_layer(host.rack, host.name);
       host.name = layer.text();
@@ -72,12 +71,11 @@ Host parse_location(JsonValue& object) {
 RumenTask parse_task(JsonValue& object) {
   RumenTask task;
   object.for_each_field([&](JsonValue& field) {
-    const std::string_view key = field.key();
-    if (key == "taskID") {
+    if (field.is("taskID")) {
       task.id = field.text();
-    } else if (key == "attempts") {
+    } else if (field.is("attempts")) {
       field.for_each_element([&](JsonValue& attempt) { task.attempts.push_back(parse_attempt(attempt)); });
-    } else if (key == "preferredLocations") {
+    } else if (field.is("preferredLocations")) {
       field.for_each_element([&](JsonValue& location) {
         if (Host host = parse_location(location); !host.name.empty()) task.preferred_hosts.push_back(std::move(host));
       });
@@ -118,8 +116,8 @@ std::vector<Host> parse_children(JsonValue& list) {
     std::string_view name;
     std::vector<Host> below;
     node.for_each_field([&](JsonValue& field) {
-      if (field.key() == "name") name = field.text();
-      if (field.key() == "children") below = parse_children(field);
+      if (field.is("name")) name = field.text();
+      if (field.is("children")) below = parse_children(field);
     });
     if (name.empty()) throw BadRecord("a rack or host of the topology has no name", R"(Give it a "name")", position);
     if (below.empty()) hosts.push_back({.name = std::string(name)});
@@ -147,26 +145,25 @@ std::vector<Host> parse_topology(JsonValue& children) {
 RumenRecord parse_rumen_record(JsonValue& object) {
   RumenRecord record;
   object.for_each_field([&](JsonValue& field) {
-    const std::string_view key = field.key();
-    if (key == "mapTasks" || key == "reduceTasks") {
-      std::vector<RumenTask>& tasks = key == "mapTasks" ? record.maps.tasks : record.reduces.tasks;
+    if (field.is("mapTasks") || field.is("reduceTasks")) {
+      std::vector<RumenTask>& tasks = field.is("mapTasks") ? record.maps.tasks : record.reduces.tasks;
       field.for_each_element([&](JsonValue& task) { tasks.push_back(parse_task(task)); });
     }
-    if (key == "otherTasks") record.other_tasks = count_elements(field);
-    if (key == "directDependantJobs") record.dependencies = count_elements(field);
-    if (key == "jobID") record.id = trimmed(field.text());
-    if (key == "jobName") record.name = field.text();
-    if (key == "queue") record.queue = trimmed(field.text());
-    if (key == "user") record.user = trimmed(field.text());
-    if (key == "priority") record.priority = parse_priority(field);
-    if (key == "outcome") record.outcome = parse_outcome(field);
-    if (key == "submitTime") record.submit_ms = parse_time(field);
-    if (key == "launchTime") record.launch_ms = parse_time(field);
-    if (key == "finishTime") record.finish_ms = parse_time(field);
-    if (key == "jobMapMB") parse_summary_memory(field, record.maps);
-    if (key == "jobReduceMB") parse_summary_memory(field, record.reduces);
-    if (key == "jobProperties") parse_properties(field, record);
-    if (key == "children") record.topology = parse_topology(field);
+    if (field.is("otherTasks")) record.other_tasks = count_elements(field);
+    if (field.is("directDependantJobs")) record.dependencies = count_elements(field);
+    if (field.is("jobID")) record.id = trimmed(field.text());
+    if (field.is("jobName")) record.name = field.text();
+    if (field.is("queue")) record.queue = trimmed(field.text());
+    if (field.is("user")) record.user = trimmed(field.text());
+    if (field.is("priority")) record.priority = parse_priority(field);
+    if (field.is("outcome")) record.outcome = parse_outcome(field);
+    if (field.is("submitTime")) record.submit_ms = parse_time(field);
+    if (field.is("launchTime")) record.launch_ms = parse_time(field);
+    if (field.is("finishTime")) record.finish_ms = parse_time(field);
+    if (field.is("jobMapMB")) parse_summary_memory(field, record.maps);
+    if (field.is("jobReduceMB")) parse_summary_memory(field, record.reduces);
+    if (field.is("jobProperties")) parse_properties(field, record);
+    if (field.is("children")) record.topology = parse_topology(field);
   });
   return record;
 }

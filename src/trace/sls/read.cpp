@@ -39,6 +39,9 @@ class SlsReader {
       const std::int64_t copies = std::max<std::int64_t>(record.count, 1);
       validate(record, copies);
       zero_counts_ += record.count == 0 ? 1 : 0;
+      // In a loop of their own, the cache misses of these look-ups overlap.
+      hosts_.clear();
+      for (const std::string_view path : record.hosts) hosts_.push_back(builder_.host(trimmed(path)));
       for (std::int64_t copy = 0; copy < copies; ++copy) add_job(record);
     }
     if (record.node_count) {
@@ -76,9 +79,10 @@ class SlsReader {
     jobs_without_queue_ += record.queue.empty() ? 1 : 0;
 
     std::optional<std::uint32_t> ask;
+    auto host = hosts_.begin();
     for (const SlsEntry& entry : record.entries) {
       if (std::exchange(ask, entry.ask) != entry.ask) open_stage(record, record.asks[entry.ask], label);
-      add_tasks(record, entry);
+      add_tasks(record, entry, entry.has_host ? *host++ : 0);
     }
   }
 
@@ -96,18 +100,16 @@ class SlsReader {
     if (!continues) builder_.add_stage(request, kind);
   }
 
-  void add_tasks(const SlsRecord& record, const SlsEntry& entry) {
+  void add_tasks(const SlsRecord& record, const SlsEntry& entry, HostId host) {
     const auto count = static_cast<std::uint64_t>(std::max(entry.count, 1));
     zero_counts_ += entry.count == 0 ? 1 : 0;
     if (record.master == MasterKind::kMapReduce && record.asks[entry.ask].kind == StageKind::kTask)
       untyped_tasks_ += count;
     const bool delayed = entry.delay_ms > 0 && record.master == MasterKind::kDag;
     if (entry.delay_ms > 0 && !delayed) ignored_delays_ += count;
-    const std::string_view path = entry.host.empty() ? entry.host : trimmed(entry.host);
-    const HostId host = path.empty() ? 0 : builder_.host(path);
     for (std::uint64_t copy = 0; copy < count; ++copy) {
       builder_.add_task(entry.duration_ms);
-      if (!path.empty()) builder_.add_host(host);
+      if (entry.has_host) builder_.add_host(host);
       if (delayed) builder_.set_release(entry.delay_ms);
     }
   }
@@ -115,6 +117,7 @@ class SlsReader {
   Reading& reading_;
   WorkloadBuilder& builder_;
   SlsParser parser_;
+  std::vector<HostId> hosts_;  // Of the record in hand.
   std::uint64_t zero_counts_ = 0;
   std::uint64_t untyped_tasks_ = 0;
   std::uint64_t ignored_delays_ = 0;

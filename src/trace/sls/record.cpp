@@ -91,13 +91,12 @@ TimeMs parse_time(JsonValue& field) { return field.whole(-kMaxTimeMs, kMaxTimeMs
 }  // namespace
 
 const SlsRecord& SlsParser::parse(JsonValue& object) {
-  record_ = {.asks = std::move(record_.asks), .entries = std::move(record_.entries)};
-  record_.asks.clear();
-  record_.entries.clear();
+  record_ = {.asks = std::move(record_.asks), .entries = std::move(record_.entries), .hosts = std::move(record_.hosts)};
+  record_.clear_tasks();
   object.for_each_field([&](JsonValue& field) {
-    if (field.key() == "num.nodes") {
+    if (field.is("num.nodes")) {
       record_.node_count = field.whole(0, kMaxNodes);
-    } else if (field.key() == "num.racks") {
+    } else if (field.is("num.racks")) {
       record_.rack_count = field.whole(0, kMaxNodes);
     } else {
       parse_job_field(field);
@@ -107,27 +106,26 @@ const SlsRecord& SlsParser::parse(JsonValue& object) {
 }
 
 void SlsParser::parse_job_field(JsonValue& field) {
-  const std::string_view key = field.key();
-  record_.has_job |= key.starts_with("job.");
-  if (key == "job.tasks") {
-    record_.entries.clear();
+  record_.has_job |= field.key().starts_with("job.");
+  if (field.is("job.tasks")) {
+    record_.clear_tasks();
     field.for_each_element([&](JsonValue& entry) { parse_entry(entry); });
-  } else if (key == "job.id") {
+  } else if (field.is("job.id")) {
     record_.id = trimmed(field.text());
-  } else if (key == "job.queue.name") {
+  } else if (field.is("job.queue.name")) {
     record_.queue = trimmed(field.text());
-  } else if (key == "job.user") {
+  } else if (field.is("job.user")) {
     record_.user = trimmed(field.text());
-  } else if (key == "job.label.expression") {
+  } else if (field.is("job.label.expression")) {
     record_.label = trimmed(field.text());
-  } else if (key == "job.start.ms") {
+  } else if (field.is("job.start.ms")) {
     record_.start_ms = field.whole(0, kMaxTimeMs);
-  } else if (key == "job.end.ms") {
+  } else if (field.is("job.end.ms")) {
     record_.end_ms = parse_time(field);
-  } else if (key == "job.count") {
+  } else if (field.is("job.count")) {
     record_.count = field.whole(0, kMaxSlsJobCount);
-  } else if (key == "am.type" ||
-             key == "yarn.sls.am.type") {  // SLS's converter writes one and its runner reads the other.
+  } else if (field.is("am.type") ||
+             field.is("yarn.sls.am.type")) {  // SLS's converter writes one and its runner reads the other.
     record_.master = parse_word(field, parse_master, kSlsMasterChoices);
   } else {
     parse_size(field, "am.", record_.master_size);
@@ -139,33 +137,33 @@ void SlsParser::parse_entry(JsonValue& object) {
   SlsEntry entry;
   SlsAsk ask;
   StatedTimes times;
+  std::string_view host;
   object.for_each_field([&](JsonValue& field) {
-    const std::string_view key = field.key();
-    if (key == "container.duration.ms") {
+    if (field.is("container.duration.ms")) {
       times.duration_ms = parse_time(field);
-    } else if (key == "container.memory-mb") {
+    } else if (field.is("container.memory-mb")) {
       ask.size[kMemory] = field.whole(0, kMaxAmount);
-    } else if (key == "container.vcores") {
+    } else if (field.is("container.vcores")) {
       ask.size[kVcores] = field.whole(0, kMaxAmount);
-    } else if (key == "container.type") {
+    } else if (field.is("container.type")) {
       ask.kind = parse_task_type(field.text());
-    } else if (key == "container.host") {
-      entry.host = field.text();
-    } else if (key == "container.priority") {
+    } else if (field.is("container.host")) {
+      host = field.text();
+    } else if (field.is("container.priority")) {
       ask.priority = parse_priority(field);
-    } else if (key == "container.start.ms") {
+    } else if (field.is("container.start.ms")) {
       times.start_ms = parse_time(field);
-    } else if (key == "container.end.ms") {
+    } else if (field.is("container.end.ms")) {
       times.end_ms = parse_time(field);
-    } else if (key == "duration.ms") {
+    } else if (field.is("duration.ms")) {
       times.older_duration_ms = parse_time(field);
-    } else if (key == "count") {
+    } else if (field.is("count")) {
       entry.count = static_cast<std::int32_t>(field.whole(0, kMaxSlsCount));
-    } else if (key == "container.request.delay") {
+    } else if (field.is("container.request.delay")) {
       entry.delay_ms = std::max<TimeMs>(parse_time(field), 0);
-    } else if (key == "container.allocation.id") {
+    } else if (field.is("container.allocation.id")) {
       ask.allocation_id = field.whole(-1, std::numeric_limits<std::int64_t>::max());
-    } else if (key == "container.execution.type") {
+    } else if (field.is("container.execution.type")) {
       ask.opportunistic = parse_word(field, parse_execution_type, kExecutionChoices);
     } else {
       parse_size(field, "container.", ask.size);
@@ -174,6 +172,8 @@ void SlsParser::parse_entry(JsonValue& object) {
   entry.duration_ms = times.resolve(record_.entries.size() + 1, position);
   if (record_.asks.empty() || record_.asks.back() != ask) record_.asks.push_back(ask);
   entry.ask = static_cast<std::uint32_t>(record_.asks.size() - 1);
+  entry.has_host = !host.empty();
+  if (entry.has_host) record_.hosts.push_back(host);
   record_.entries.push_back(entry);
 }
 

@@ -32,7 +32,7 @@ struct SlsEntry {
   std::int32_t count = 1;
   TimeMs duration_ms = 0;
   TimeMs delay_ms = 0;
-  std::string_view host;
+  bool has_host = false;
 };
 
 // One object of an SLS trace: a job, the cluster, or both.
@@ -51,6 +51,13 @@ struct SlsRecord {
   TimeMs end_ms = kNoTime;
   std::vector<SlsAsk> asks;  // One for each run of entries that ask alike.
   std::vector<SlsEntry> entries;
+  std::vector<std::string_view> hosts;  // Of the entries that have one.
+
+  void clear_tasks() {
+    asks.clear();
+    entries.clear();
+    hosts.clear();
+  }
 };
 
 // Parses records into one reused SlsRecord, adding the resource types that they name to the builder.
