@@ -1,18 +1,22 @@
 #pragma once
 
+#include <functional>
 #include <iosfwd>
+#include <memory>
 
 #include "base/progress.h"
 #include "conf/scenario.h"
 #include "model/run.h"
 #include "model/workload.h"
+#include "sched/scheduler.h"
 
 namespace yardage {
 
 struct SimulationOptions {
   RowSink* rows = nullptr;         // Takes container and timeline rows, if set.
-  std::ostream* record = nullptr;  // Takes the scheduler's calls and answers, if set. See docs/conformance.md.
+  std::ostream* record = nullptr;  // Takes the scheduler's calls and answers, if set. See docs/call-log.md.
   Progress progress;
+  std::function<std::unique_ptr<Scheduler>(const Scenario&, const Topology&)> scheduler = make_scheduler;
 };
 
 // Replays a workload in virtual time, on the calling thread. The same arguments always give the same result.

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <vector>
+
+namespace yardage {
+
+// A set of small numbers that can be scanned in order, 64 at a step.
+class BitSet {
+ public:
+  explicit BitSet(std::uint32_t capacity) : words_(capacity / 64 + 1) {}
+
+  bool contains(std::uint32_t index) const { return ((words_[index / 64] >> (index % 64)) & 1) != 0; }
+  std::int64_t size() const { return size_; }
+
+  void assign(std::uint32_t index, bool member) {
+    if (contains(index) == member) return;
+    words_[index / 64] ^= std::uint64_t{1} << (index % 64);
+    size_ += member ? 1 : -1;
+  }
+
+  // The number of members in [first, end).
+  std::int64_t count(std::uint32_t first, std::uint32_t end) const {
+    const auto below = [&](std::uint32_t index) {
+      return std::popcount(words_[index / 64] & ~(~std::uint64_t{0} << (index % 64)));
+    };
+    std::int64_t members = below(end) - below(first);
+    for (std::uint32_t word = first / 64; word < end / 64; ++word) members += std::popcount(words_[word]);
+    return members;
+  }
+
+  // The first member in [first, end) that `wanted` accepts, or `end`. Members are tried in order.
+  template <typename Predicate>
+  std::uint32_t find(std::uint32_t first, std::uint32_t end, Predicate&& wanted) const {
+    if (size_ == 0) return end;
+    std::uint64_t word = words_[first / 64] & (~std::uint64_t{0} << (first % 64));
+    for (std::uint32_t base = first / 64 * 64;; word = words_[base / 64]) {
+      for (; word != 0; word &= word - 1) {
+        const std::uint32_t index = base + static_cast<std::uint32_t>(std::countr_zero(word));
+        if (index >= end) return end;
+        if (wanted(index)) return index;
+      }
+      base += 64;
+      if (base >= end) return end;
+    }
+  }
+
+ private:
+  std::vector<std::uint64_t> words_;
+  std::int64_t size_ = 0;
+};
+
+}  // namespace yardage

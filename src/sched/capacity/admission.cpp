@@ -1,0 +1,221 @@
+#include "sched/capacity/admission.h"
+
+#include <format>
+#include <span>
+
+#include "base/error.h"
+
+namespace yardage::capacity {
+namespace {
+
+template <std::size_t N>
+Rank activation_rank(const App<N>& app) {
+  return {.weight = -static_cast<double>(app.priority), .app = app.id};
+}
+
+template <std::size_t N>
+bool has_parallel_room(const Queue<N>* queue) {
+  return queue->unparked_apps < queue->settings->max_parallel_apps;
+}
+
+}  // namespace
+
+template <std::size_t N>
+Admission<N>::Admission(const Scenario& scenario, const Calculator<N>& calculator, Tree<N>& tree, Hooks hooks)
+    : settings_(scenario.capacity),
+      calculator_(calculator),
+      master_heartbeat_ms_(scenario.simulation.master_heartbeat_ms),
+      hooks_(std::move(hooks)) {
+  for (Leaf<N>* leaf : tree.root().leaves) update_master_limit(*leaf);
+}
+
+template <std::size_t N>
+OrRefusal<void> Admission<N>::check_counts(Leaf<N>& leaf, std::string_view user_name) const {
+  const QueueSettings& queue = *leaf.queue.settings;
+  if (apps_ >= settings_.max_applications) {
+    return std::unexpected(std::format(
+        "The cluster already has its {} applications (yarn.scheduler.capacity.maximum-applications)", apps_));
+  }
+  for (const Queue<N>* above : leaf.path) {
+    if (!above->settings->running) return std::unexpected(std::format("Queue {} is stopped", above->settings->path));
+  }
+  if (leaf.apps >= queue.max_applications) {
+    return std::unexpected(
+        std::format("Queue {} already has its {} applications (maximum-applications)", queue.path, leaf.apps));
+  }
+  const User<N>& user = leaf.users.named(user_name);
+  if (user.active_apps + user.inactive_apps >= queue.max_applications_per_user) {
+    return std::unexpected(
+        std::format("Queue {} already has the {} applications that it allows one user (maximum-applications, times "
+                    "minimum-user-limit-percent and user-limit-factor)",
+                    queue.path, queue.max_applications_per_user));
+  }
+  return {};
+}
+
+template <std::size_t N>
+void Admission<N>::add(App<N>& app, TimeMs now_ms, Decisions& decisions) {
+  ++apps_;
+  ++app.leaf->apps;
+  if (may_unpark(app)) {
+    unpark(app, now_ms, decisions);
+  } else {
+    app.leaf->parked.push_back(&app);
+    account_of(app.user_name).parked.push_back(&app);
+  }
+}
+
+template <std::size_t N>
+void Admission<N>::remove(App<N>& app, TimeMs now_ms, Decisions& decisions) {
+  check(app.standing == Standing::kActive && app.asks.empty(), "an application ends active and with no ask");
+  Leaf<N>& leaf = *app.leaf;
+  prepare(leaf, now_ms);
+  --apps_;
+  --leaf.apps;
+  leaf.active.erase(app);
+  if (app.to_rerank) std::erase(leaf.to_rerank, &app);
+  leaf.masters_used -= app.master_size;
+  app.user->masters_used -= app.master_size;
+  leaf.users.count_apps(*app.user, 0, -1);
+  activate_waiting(leaf, decisions);
+
+  count_unparked(app, -1);
+  unpark_after(app, now_ms, decisions);
+}
+
+template <std::size_t N>
+Admission<N>::Account& Admission<N>::account_of(const std::string& user) {
+  const auto [account, added] = accounts_.try_emplace(user);
+  if (added) {
+    const auto own = settings_.max_parallel_apps_of_user.find(user);
+    account->second.limit =
+        own == settings_.max_parallel_apps_of_user.end() ? settings_.max_parallel_apps_per_user : own->second;
+  }
+  return account->second;
+}
+
+template <std::size_t N>
+bool Admission<N>::may_unpark(const App<N>& app) {
+  if (!std::ranges::all_of(app.leaf->path, has_parallel_room<N>)) return false;
+  const Account& account = account_of(app.user_name);
+  return account.unparked_apps < account.limit;
+}
+
+template <std::size_t N>
+void Admission<N>::count_unparked(const App<N>& app, std::int32_t change) {
+  for (Queue<N>* queue : app.leaf->path) queue->unparked_apps += change;
+  account_of(app.user_name).unparked_apps += change;
+}
+
+template <std::size_t N>
+void Admission<N>::prepare(Leaf<N>& leaf, TimeMs now_ms) {
+  hooks_.disturb(leaf);
+  leaf.users.infer_reads(now_ms, master_heartbeat_ms_);
+}
+
+template <std::size_t N>
+void Admission<N>::unpark(App<N>& app, TimeMs now_ms, Decisions& decisions) {
+  Leaf<N>& leaf = *app.leaf;
+  prepare(leaf, now_ms);
+  count_unparked(app, 1);
+  app.standing = Standing::kInactive;
+  hooks_.standing_changed(app);
+  leaf.users.count_apps(*app.user, 1, 0);
+
+  Waiting& waiting = waiting_[&leaf];
+  Line& line = waiting.lines[{app.user, app.master_size}];
+  if (!line.empty()) waiting.by_first.erase(line.begin()->first);
+  line.emplace(activation_rank(app), &app);
+  waiting.by_first.emplace(line.begin()->first, &line);
+  if (calculator_.cluster() != Vec{}) activate_waiting(leaf, decisions);
+}
+
+// One ending frees a place in its queues and one of its user's. The oldest parked applications that can, take them.
+template <std::size_t N>
+void Admission<N>::unpark_after(const App<N>& removed, TimeMs now_ms, Decisions& decisions) {
+  std::vector<std::span<App<N>* const>> lists;
+  const auto freed = std::ranges::find_if(removed.leaf->path, [](const Queue<N>* queue) {
+    return queue->unparked_apps == queue->settings->max_parallel_apps - 1;
+  });
+  if (freed != removed.leaf->path.end()) {
+    const auto depth = freed - removed.leaf->path.begin();
+    for (const Leaf<N>* leaf : (*freed)->leaves) {
+      if (std::all_of(leaf->path.begin() + depth, leaf->path.end(), has_parallel_room<N>)) {
+        lists.emplace_back(leaf->parked);
+      }
+    }
+  }
+  const Account& account = account_of(removed.user_name);
+  if (account.unparked_apps == account.limit - 1) lists.emplace_back(account.parked);
+
+  std::vector<App<N>*> unparked;
+  while (unparked.size() < std::min<std::size_t>(lists.size(), 2)) {
+    const auto oldest = std::ranges::min_element(
+        lists, {}, [](const auto& list) { return list.empty() ? kNever : list.front()->submit_ms; });
+    if (oldest->empty()) break;
+    App<N>& app = *oldest->front();
+    *oldest = oldest->subspan(1);
+    if (app.standing != Standing::kParked || !may_unpark(app)) continue;
+    unpark(app, now_ms, decisions);
+    unparked.push_back(&app);
+  }
+  for (App<N>* app : unparked) {
+    std::erase(app->leaf->parked, app);
+    std::erase(account_of(app->user_name).parked, app);
+  }
+}
+
+template <std::size_t N>
+void Admission<N>::update_master_limit(Leaf<N>& leaf) const {
+  const Queue<N>& queue = leaf.queue;
+  const Vec reach = calculator_.lesser(calculator_.round_down(queue.maximum), leaf.known_limit);
+  leaf.master_limit = calculator_.scale_and_round_up(queue.guarantee.fits_in(reach) ? reach : queue.guarantee,
+                                                     queue.settings->master_share);
+}
+
+template <std::size_t N>
+void Admission<N>::activate_waiting(Leaf<N>& leaf, Decisions& decisions) {
+  update_master_limit(leaf);
+  Waiting& waiting = waiting_[&leaf];
+  // Hadoop works this out for the first user that it looks at, and holds the others to it too.
+  std::optional<Vec> user_limit;
+  for (auto next = waiting.by_first.begin(); next != waiting.by_first.end();) {
+    const auto [rank, line] = *next++;
+    App<N>& app = *line->begin()->second;
+    // A queue can always run one master, however large.
+    const bool exempt = leaf.masters_used == Vec{};
+    if (!exempt && !(leaf.masters_used + app.master_size).fits_in(leaf.master_limit)) continue;
+    if (!user_limit) user_limit = leaf.users.master_limit(*app.user, leaf.master_limit);
+    if (!exempt && !(app.user->masters_used + app.master_size).fits_in(*user_limit)) continue;
+
+    activate(app, decisions);
+    waiting.by_first.erase(rank);
+    line->erase(rank);
+    if (line->empty()) {
+      waiting.lines.erase({app.user, app.master_size});
+    } else {
+      waiting.by_first.emplace(line->begin()->first, line);
+    }
+    next = waiting.by_first.upper_bound(rank);
+  }
+}
+
+template <std::size_t N>
+void Admission<N>::activate(App<N>& app, Decisions& decisions) {
+  Leaf<N>& leaf = *app.leaf;
+  app.standing = Standing::kActive;
+  hooks_.standing_changed(app);
+  app.rank = Tree<N>::first_rank(app);
+  leaf.active.insert(app);
+  if (!app.asks.empty()) leaf.asking.insert(app);
+  leaf.masters_used += app.master_size;
+  app.user->masters_used += app.master_size;
+  leaf.users.count_apps(*app.user, -1, 1);
+  decisions.push_back({.kind = Decision::Kind::kActivate, .container = {.app = app.id}});
+}
+
+template class Admission<1>;
+template class Admission<2>;
+template class Admission<kMaxResourceTypes>;
+
+}  // namespace yardage::capacity

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "sched/capacity/tree.h"
+
+namespace yardage::capacity {
+
+// Which applications are accepted, and which may start a master: counts, parallel limits and AM limits.
+// A leaf is disturbed, as Walk calls it, before anything here changes or reads it.
+template <std::size_t N>
+class Admission {
+ public:
+  using Vec = Amounts<N>;
+
+  struct Hooks {
+    std::function<void(Leaf<N>&)> disturb;
+    std::function<void(App<N>&)> standing_changed;
+  };
+
+  Admission(const Scenario& scenario, const Calculator<N>& calculator, Tree<N>& tree, Hooks hooks);
+
+  OrRefusal<void> check_counts(Leaf<N>& leaf, std::string_view user) const;
+  void add(App<N>& app, TimeMs now_ms, Decisions& decisions);
+  void remove(App<N>& app, TimeMs now_ms, Decisions& decisions);
+
+ private:
+  // Inactive applications of one user with masters of one size: if the first cannot start, none can.
+  using Line = std::map<Rank, App<N>*>;
+  struct Waiting {
+    std::map<std::tuple<const User<N>*, Vec>, Line> lines;
+    std::map<Rank, Line*> by_first;
+  };
+  struct Account {
+    std::int32_t limit = kNoAppLimit;
+    std::int32_t unparked_apps = 0;
+    std::vector<App<N>*> parked;
+  };
+
+  Account& account_of(const std::string& user);
+  bool may_unpark(const App<N>& app);
+  void count_unparked(const App<N>& app, std::int32_t change);
+  void unpark(App<N>& app, TimeMs now_ms, Decisions& decisions);
+  void unpark_after(const App<N>& removed, TimeMs now_ms, Decisions& decisions);
+  void prepare(Leaf<N>& leaf, TimeMs now_ms);
+  void update_master_limit(Leaf<N>& leaf) const;
+  void activate_waiting(Leaf<N>& leaf, Decisions& decisions);
+  void activate(App<N>& app, Decisions& decisions);
+
+  const CapacitySettings& settings_;
+  const Calculator<N>& calculator_;
+  TimeMs master_heartbeat_ms_;
+  Hooks hooks_;
+  std::int32_t apps_ = 0;
+  std::map<const Leaf<N>*, Waiting> waiting_;
+  std::map<std::string, Account> accounts_;
+};
+
+}  // namespace yardage::capacity

@@ -1,0 +1,281 @@
+#include "sched/capacity/allocator.h"
+
+#include <limits>
+#include <ranges>
+
+namespace yardage::capacity {
+namespace {
+
+// With no limit on assignments, Hadoop would go on for ever proposing a container that it then refuses.
+constexpr int kMostRefusalsPerHeartbeat = 1000;
+
+// The hash codes of Hadoop's NodeId and SchedulerRequestKey.
+std::uint32_t node_hash(std::string_view host) { return (8501U * 493217U + java_hash(host)) * 493217U + kNodePort; }
+
+std::uint32_t key_hash(const AskKey& key) {
+  const auto id = static_cast<std::uint64_t>(key.allocation_id);
+  const std::uint32_t priority = 517861U * 9511U + static_cast<std::uint32_t>(key.priority);
+  return (priority * 31 + static_cast<std::uint32_t>(id ^ (id >> 32))) * 31;
+}
+
+}  // namespace
+
+template <std::size_t N>
+Allocator<N>::Allocator(const Scenario& scenario, const Topology& topology, const Calculator<N>& calculator,
+                        NodeTable<N>& nodes, Tree<N>& tree, WaitReasons<N>& reasons)
+    : settings_(scenario.capacity),
+      topology_(topology),
+      calculator_(calculator),
+      nodes_(nodes),
+      tree_(tree),
+      reasons_(reasons),
+      walk_(scenario, topology, calculator, nodes, tree.root()) {
+  for (NodeId node = 0; node < topology.node_count(); ++node) {
+    reservations_.push_back({.node_hash = node_hash(topology.node(node).host)});
+  }
+}
+
+template <std::size_t N>
+void Allocator<N>::update_ask(App<N>& app, const Ask& ask, const Vec& size) {
+  Key<N>& key = app.asks.key_for(ask);
+  const QueueSettings& queue = *app.leaf->queue.settings;
+  if (key.app == nullptr) {
+    key.app = &app;
+    key.size = size;
+    const Vec largest = Vec::from(queue.maximum_allocation);
+    key.impatience =
+        1.0F - std::min(calculator_.ratio(size, largest), calculator_.ratio(largest - calculator_.minimum(), largest));
+  }
+  // No memo depends on the places that a key names.
+  const bool reranks = queue.ordering == AppOrdering::kFairBySize && app.master_started;
+  if (ask.count != key.count || reranks) disturb(*app.leaf);
+  if (reranks) Tree<N>::mark_for_rerank(app);
+
+  const std::int32_t old_count = key.count;
+  const bool first = app.asks.empty();
+  app.pending_mb += size.memory_mb() * (ask.count - old_count);
+  app.asks.update(key, ask);
+  if (old_count == 0 && ask.count > 0) key_opened(app, first);
+  if (old_count > 0 && ask.count == 0) key_closed(app);
+}
+
+template <std::size_t N>
+void Allocator<N>::key_opened(App<N>& app, bool first) {
+  for (Queue<N>* queue : app.leaf->path) ++queue->outstanding_keys;
+  reasons_.app_changed(app);
+  if (first && app.standing == Standing::kActive) app.leaf->asking.insert(app);
+  if (!app.counted_as_asking && app.user->active_apps > 0) {
+    app.counted_as_asking = true;
+    app.leaf->users.add_asking_app(*app.user, reasons_.now_ms());
+  }
+}
+
+template <std::size_t N>
+void Allocator<N>::key_closed(App<N>& app) {
+  for (Queue<N>* queue : app.leaf->path) --queue->outstanding_keys;
+  reasons_.app_changed(app);
+  if (!app.asks.empty()) return;
+  if (app.standing == Standing::kActive) app.leaf->asking.erase(app);
+  if (std::exchange(app.counted_as_asking, false)) app.leaf->users.remove_asking_app(*app.user, reasons_.now_ms());
+}
+
+template <std::size_t N>
+void Allocator<N>::charge(App<N>& app, const Vec& size) {
+  tree_.add_usage(app, size, reasons_.now_ms());
+  reasons_.use_changes(*app.leaf);
+}
+
+template <std::size_t N>
+void Allocator<N>::refund(App<N>& app, const Vec& size) {
+  reasons_.use_changes(*app.leaf);
+  tree_.add_usage(app, Vec{} - size, reasons_.now_ms());
+}
+
+template <std::size_t N>
+void Allocator<N>::release(App<N>& app, NodeId node, const Vec& size) {
+  disturb(*app.leaf);
+  nodes_.give_back(node, size);
+  app.used_mb -= size.memory_mb();
+  refund(app, size);
+}
+
+template <std::size_t N>
+void Allocator<N>::heartbeat(NodeId node, Decisions& decisions) {
+  if (nodes_.reserved().contains(node)) return serve_reservation(node, decisions);
+
+  // A proposal that is refused counts against the heartbeat's limits all the same.
+  int proposals = 0;
+  int off_switch = 0;
+  int refusals = 0;
+  while (nodes_.open().contains(node)) {
+    const std::optional<Proposal<N>> proposal = walk_.offer(node, reasons_.now_ms());
+    if (!proposal) return;
+    if (acceptable(*proposal)) {
+      commit(*proposal, node, decisions);
+    } else if (++refusals == kMostRefusalsPerHeartbeat) {
+      return;
+    }
+    off_switch += proposal->locality == Locality::kAny;
+    if (!proposal->grant || off_switch >= settings_.max_off_switch_assignments || !settings_.multiple_assignments ||
+        (++proposals >= settings_.max_assignments && settings_.max_assignments != -1)) {
+      return;
+    }
+  }
+}
+
+// The walk compares dominant shares and counts on reservations that it may not give up. This check is exact.
+template <std::size_t N>
+bool Allocator<N>::acceptable(const Proposal<N>& proposal) const {
+  const App<N>& app = *proposal.key->app;
+  // A trade changes no total, and without one the walk has seen that the user is within the limit.
+  if (proposal.traded) return !calculator_.less(app.leaf->users.limit(*app.user), app.user->used - proposal.key->size);
+  return std::ranges::all_of(app.leaf->path, [&](const Queue<N>* queue) {
+    return (queue->used + proposal.key->size).fits_in(queue->maximum);
+  });
+}
+
+template <std::size_t N>
+void Allocator<N>::commit(const Proposal<N>& proposal, NodeId node, Decisions& decisions) {
+  Key<N>& key = *proposal.key;
+  App<N>& app = *key.app;
+  disturb(*app.leaf);
+  if (proposal.grant) {
+    grant(key, proposal.locality, node, ++app.containers, decisions);
+  } else {
+    reserve(key, node, decisions);
+  }
+  if (proposal.traded) drop_reservation(*proposal.traded, decisions);
+  charge(app, key.size);
+}
+
+template <std::size_t N>
+void Allocator<N>::grant(Key<N>& key, Locality locality, NodeId node, std::uint32_t number, Decisions& decisions) {
+  App<N>& app = *key.app;
+  app.asks.consume(key, locality, node, topology_.rack_of(node));
+  if (key.count == 0) key_closed(app);
+  app.used_mb += key.size.memory_mb();
+  app.pending_mb -= key.size.memory_mb();
+  nodes_.take(node, key.size);
+
+  walk_.hold_out(key, reasons_.now_ms());
+  key.last_declined_ms = kNoTime;
+  const TimeMs held_out_ms = std::exchange(key.held_out_ms, 0);
+  reasons_.granted(app, held_out_ms);
+  decisions.push_back(
+      {Decision::Kind::kGrant, locality, key.id, {app.id, number, node, key.size_id}, key.offers, held_out_ms});
+}
+
+template <std::size_t N>
+void Allocator<N>::reserve(Key<N>& key, NodeId node, Decisions& decisions) {
+  App<N>& app = *key.app;
+  Reservation& reservation = reservations_[node];
+  reservation.key = &key;
+  reservation.number = ++app.containers;
+  if (key.reservations.empty()) app.reserving_keys.insert(key_hash(key), &key);
+  key.reservations.insert(reservation.node_hash, node);
+  key.reserved_misses = 0;
+  nodes_.set_reserved(node, true);
+  Tree<N>::add_reserved(app, key.size);
+  decisions.push_back(
+      {Decision::Kind::kReserve, Locality::kAny, key.id, {app.id, reservation.number, node, key.size_id}, key.offers});
+}
+
+// Opens the node again. What was reserved stays charged to the queue.
+template <std::size_t N>
+void Allocator<N>::unreserve(NodeId node) {
+  Key<N>& key = *std::exchange(reservations_[node].key, nullptr);
+  key.reservations.erase(reservations_[node].node_hash, node);
+  if (key.reservations.empty()) {
+    key.reservations.reset();
+    key.app->reserving_keys.erase(key_hash(key), &key);
+  }
+  key.reserved_misses = 0;
+  nodes_.set_reserved(node, false);
+  Tree<N>::add_reserved(*key.app, Vec{} - key.size);
+}
+
+template <std::size_t N>
+void Allocator<N>::drop_reservation(NodeId node, Decisions& decisions) {
+  const Reservation reservation = reservations_[node];
+  const Key<N>& key = *reservation.key;
+  unreserve(node);
+  refund(*key.app, key.size);
+  decisions.push_back(
+      {Decision::Kind::kUnreserve, Locality::kAny, key.id, {key.app->id, reservation.number, node, key.size_id}});
+}
+
+template <std::size_t N>
+void Allocator<N>::drop_reservations(App<N>& app, Decisions& decisions) {
+  disturb(*app.leaf);
+  while (!app.reserving_keys.empty()) drop_reservation(app.reserving_keys.first()->reservations.first(), decisions);
+}
+
+template <std::size_t N>
+bool Allocator<N>::reservation_waits(NodeId node) const {
+  const Key<N>& key = *reservations_[node].key;
+  return key.count > 0 && !key.size.fits_in(nodes_.free(node));
+}
+
+template <std::size_t N>
+void Allocator<N>::serve_reservation(NodeId node, Decisions& decisions) {
+  const Reservation reservation = reservations_[node];
+  Key<N>& key = *reservation.key;
+  if (reservation_waits(node)) {
+    if (key.next_miss_matters()) walk_.disturb(*key.app->leaf);
+    return key.miss(1);
+  }
+  disturb(*key.app->leaf);
+  if (key.count == 0) return drop_reservation(node, decisions);
+  count_up(key.offers);
+  unreserve(node);
+  grant(key, walk_.named_locality(key, node).value_or(Locality::kAny), node, reservation.number, decisions);
+}
+
+template <std::size_t N>
+NodeId Allocator<N>::pass_heartbeats(NodeId first, NodeId end) {
+  // Reserved and open nodes add to counters in any order, up to the first node whose heartbeat does more.
+  const NodeId uncovered = walk_.first_uncovered(first, end);
+  const NodeId stop = nodes_.reserved().find(first, uncovered, [&](NodeId node) {
+    Key<N>& key = *reservations_[node].key;
+    if (!reservation_waits(node) || key.next_miss_matters()) return true;
+    key.miss(1);
+    return false;
+  });
+  if (walk_.counts_offers()) walk_.skip(nodes_.open().count(first, stop));
+  return stop;
+}
+
+template <std::size_t N>
+std::int64_t Allocator<N>::pass_rounds(std::int64_t most) {
+  const NodeId all = nodes_.count();
+  if (walk_.first_uncovered(0, all) != all) return 0;
+  // Each key is dealt with once, at the first of its reservations.
+  const auto for_keys = [&](auto&& action) {
+    return nodes_.reserved().find(0, all, [&](NodeId node) {
+      Key<N>& key = *reservations_[node].key;
+      if (key.reservations.first() == node) action(key);
+      return !reservation_waits(node);
+    });
+  };
+
+  std::int64_t rounds = std::min<std::int64_t>(most, std::numeric_limits<std::int32_t>::max());
+  const NodeId stop = for_keys([&](const Key<N>& key) {
+    if (key.may_claim_more()) return;
+    const auto candidates = std::views::iota(std::int64_t{1}, rounds + 1);
+    rounds =
+        std::ranges::partition_point(
+            candidates, [&](std::int64_t passed) { return !key.may_claim_more(passed * key.reservations.size()); }) -
+        candidates.begin();
+  });
+  if (stop != all || rounds == 0) return 0;
+
+  for_keys([&](Key<N>& key) { key.miss(rounds * key.reservations.size()); });
+  if (walk_.counts_offers()) walk_.skip(rounds * nodes_.open().size());
+  return rounds;
+}
+
+template class Allocator<1>;
+template class Allocator<2>;
+template class Allocator<kMaxResourceTypes>;
+
+}  // namespace yardage::capacity

@@ -1,0 +1,124 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "sched/ask_table.h"
+#include "sched/capacity/users.h"
+#include "sched/java_hash.h"
+#include "sched/wait_clocks.h"
+
+namespace yardage::capacity {
+
+template <std::size_t N>
+struct App;
+template <std::size_t N>
+struct Leaf;
+
+// Hadoop's counters stop at the largest 32-bit integer.
+inline void count_up(std::int32_t& counter, std::int64_t times = 1) {
+  counter =
+      static_cast<std::int32_t>(std::min<std::int64_t>(counter + times, std::numeric_limits<std::int32_t>::max()));
+}
+
+template <std::size_t N>
+struct Key : AskKey {
+  App<N>* app = nullptr;
+  Amounts<N> size;
+  std::int32_t offers = 0;           // Since it last got a place that it named. Ends the locality delay.
+  std::int32_t reserved_misses = 0;  // Heartbeats of its reserved nodes that brought no room, since the set changed.
+  float impatience = 0;              // Extra reservations allowed for each miss on every reserved node.
+  JavaHashSet<NodeId> reservations;
+  TimeMs last_declined_ms = kNoTime;
+  TimeMs held_out_ms = 0;
+
+  // Whether it may claim one more node without giving up a reservation, after this many more misses.
+  bool may_claim_more(std::int64_t more_misses = 0) const {
+    const std::int32_t reserved = reservations.size();
+    if (count > reserved) return true;
+    std::int32_t misses = reserved_misses;
+    count_up(misses, more_misses);
+    const float extra = static_cast<float>(misses) / static_cast<float>(reserved) * impatience;
+    return reserved > 0 && static_cast<std::int64_t>(extra) + count > reserved;
+  }
+  bool next_miss_matters() const { return count <= reservations.size() && may_claim_more(1) && !may_claim_more(); }
+  void miss(std::int64_t times) {
+    count_up(offers, times);
+    count_up(reserved_misses, times);
+  }
+};
+
+// An application's place among those of its queue: the smallest is served first.
+struct Rank {
+  double weight = 0;  // Priority under FIFO ordering, and use under fair ordering.
+  TimeMs submit_ms = 0;
+  bool without_demand = false;
+  AppId app = 0;
+
+  friend auto operator<=>(const Rank&, const Rank&) = default;
+};
+
+enum class Standing : std::uint8_t {
+  kParked,    // At a limit on parallel applications.
+  kInactive,  // At an AM limit.
+  kActive,
+};
+
+template <std::size_t N>
+struct App {
+  AppId id = 0;
+  Standing standing = Standing::kParked;
+  bool counted_as_asking = false;  // By its user. Not so if it asked while the user had no active application.
+  bool to_rerank = false;
+  bool to_regroup = false;
+  bool master_started = false;
+  std::uint32_t containers = 0;
+  Leaf<N>* leaf = nullptr;
+  User<N>* user = nullptr;
+  Amounts<N> reserved;
+  std::int64_t used_mb = 0;
+  std::int64_t pending_mb = 0;
+  Rank rank;
+  AskTable<Key<N>> asks;
+  WaitClocks::Job clock;
+
+  std::int32_t priority = 0;
+  TimeMs submit_ms = 0;
+  TimeMs master_phase_ms = 0;
+  Amounts<N> master_size;
+  std::string user_name;
+  JavaHashSet<Key<N>*> reserving_keys;
+};
+
+// Applications in order of rank.
+template <std::size_t N>
+class AppOrder {
+ public:
+  bool empty() const { return apps_.empty(); }
+  auto begin() const { return apps_.begin(); }
+  auto end() const { return apps_.end(); }
+
+  void insert(App<N>& app) { apps_.insert(find(app.rank), &app); }
+  void erase(const App<N>& app) { apps_.erase(find(app.rank)); }
+  // Comes just before the application takes its new rank.
+  void move(const App<N>& app, const Rank& rank) {
+    const auto from = find(app.rank);
+    const auto to = find(rank);
+    if (from < to) {
+      std::rotate(from, from + 1, to);
+    } else {
+      std::rotate(to, from, from + 1);
+    }
+  }
+
+ private:
+  auto find(const Rank& rank) { return std::ranges::lower_bound(apps_, rank, {}, &App<N>::rank); }
+
+  std::vector<App<N>*> apps_;
+};
+
+}  // namespace yardage::capacity

@@ -1,0 +1,90 @@
+#include "sched/capacity/wait_reasons.h"
+
+namespace yardage::capacity {
+
+template <std::size_t N>
+std::optional<WaitReason> WaitReasons<N>::hold(Leaf<N>& leaf, Standing standing, const User<N>* user,
+                                               const Vec& size) const {
+  if (standing == Standing::kParked) return WaitReason::kAppLimit;
+  if (standing == Standing::kInactive) {
+    // No AM percentage would help a cluster with nothing in it.
+    if (calculator_.cluster() == Vec{}) return WaitReason::kClusterFull;
+    return (leaf.masters_used + size).fits_in(leaf.master_limit) ? WaitReason::kUserAmLimit : WaitReason::kQueueAmLimit;
+  }
+  for (const Queue<N>* queue = &leaf.queue; queue != nullptr && queue->capped; queue = queue->parent) {
+    if (!(queue->used + size).fits_in(queue->maximum)) return WaitReason::kQueueMaximum;
+  }
+  if (calculator_.less(leaf.users.limit(*user), user->used)) return WaitReason::kUserLimit;
+  return std::nullopt;
+}
+
+template <std::size_t N>
+WaitReason WaitReasons<N>::unheld(const Vec& size, bool has_room) const {
+  if (!has_room) return nodes_.shortage(size);
+  // Room on a node is no use once containers and reservations together claim the whole cluster.
+  return (root_.used + size).fits_in(root_.maximum) ? WaitReason::kBehindOthers : WaitReason::kClusterFull;
+}
+
+template <std::size_t N>
+std::optional<WaitReason> WaitReasons<N>::from_scratch(const App<N>& app) const {
+  if (app.asks.empty()) return std::nullopt;
+  const Vec& size = app.asks.oldest().size;
+  return hold(*app.leaf, app.standing, app.user, size).value_or(unheld(size, nodes_.count_with_room(size) > 0));
+}
+
+template <std::size_t N>
+void WaitReasons<N>::settle() {
+  for (App<N>* app : apps_) regroup(*app);
+  apps_.clear();
+  for (Leaf<N>* leaf : leaves_) {
+    leaf->to_regroup = false;
+    for (const auto& group : leaf->wait_groups) {
+      clocks_.set_hold(*group, hold(*leaf, group->standing, group->user, group->amounts));
+    }
+  }
+  leaves_.clear();
+  clocks_.update_sizes([&](SizeId size) { return unheld(sizes_[size], nodes_.has_room(sizes_[size])); });
+  changed_ = false;
+}
+
+template <std::size_t N>
+void WaitReasons<N>::regroup(App<N>& app) {
+  app.to_regroup = false;
+  WaitClocks::Group* old_group = app.clock.group;
+  WaitClocks::Group* group = app.asks.empty() ? nullptr : &group_for(app);
+  if (group == old_group) return;
+  clocks_.move(app.clock, group);
+  if (old_group != nullptr && old_group->members == 0) {
+    clocks_.retire(*old_group);
+    std::erase_if(app.leaf->wait_groups, [&](const auto& other) { return other.get() == old_group; });
+  }
+}
+
+template <std::size_t N>
+WaitGroup<N>& WaitReasons<N>::group_for(App<N>& app) {
+  const Key<N>& key = app.asks.oldest();
+  User<N>* user = app.standing == Standing::kActive ? app.user : nullptr;
+  for (const auto& group : app.leaf->wait_groups) {
+    if (group->user == user && group->size == key.size_id && group->standing == app.standing) return *group;
+  }
+  if (key.size_id >= sizes_.size()) sizes_.resize(key.size_id + 1);
+  sizes_[key.size_id] = key.size;
+  largest_ = max_each(largest_, key.size);
+
+  WaitGroup<N>& group = *app.leaf->wait_groups.emplace_back(
+      std::make_unique<WaitGroup<N>>(WaitClocks::Group{.size = key.size_id}, app.standing, user, key.size));
+  clocks_.set_hold(group, hold(*app.leaf, app.standing, user, key.size));
+  return group;
+}
+
+template <std::size_t N>
+void WaitReasons<N>::forget(App<N>& app) {
+  if (app.to_regroup) std::erase(apps_, &app);
+  regroup(app);
+}
+
+template class WaitReasons<1>;
+template class WaitReasons<2>;
+template class WaitReasons<kMaxResourceTypes>;
+
+}  // namespace yardage::capacity

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "sched/capacity/tree.h"
+#include "sched/node_table.h"
+#include "sched/wait_clocks.h"
+
+namespace yardage::capacity {
+
+// Keeps each waiting application on the clock of the first check that its oldest ask fails. Changes are only noted
+// as they happen, and looked into once, when time moves on.
+template <std::size_t N>
+class WaitReasons {
+ public:
+  using Vec = Amounts<N>;
+
+  WaitReasons(const Calculator<N>& calculator, NodeTable<N>& nodes, const Queue<N>& root, TimeMs node_heartbeat_ms)
+      : calculator_(calculator), nodes_(nodes), root_(root), clocks_(node_heartbeat_ms) {}
+
+  TimeMs now_ms() const { return clocks_.now_ms(); }
+  void advance(TimeMs now_ms) {
+    if (now_ms == clocks_.now_ms()) return;
+    if (changed_) settle();
+    clocks_.advance(now_ms);
+  }
+
+  // Its oldest ask or its standing may be another.
+  void app_changed(App<N>& app) {
+    changed_ = true;
+    if (!std::exchange(app.to_regroup, true)) apps_.push_back(&app);
+  }
+  // Its use, its users or its AM limit may be others.
+  void leaf_changed(Leaf<N>& leaf) {
+    changed_ = true;
+    if (!leaf.wait_groups.empty() && !std::exchange(leaf.to_regroup, true)) leaves_.push_back(&leaf);
+  }
+  // Comes while the leaf's use is the higher of the two values between which it changes.
+  void use_changes(const Leaf<N>& leaf) {
+    for (const Queue<N>* above = leaf.queue.parent; above != nullptr; above = above->parent) {
+      if (above->capped && !(above->used + largest_).fits_in(above->maximum)) {
+        for (Leaf<N>* other : above->leaves) leaf_changed(*other);
+      }
+    }
+  }
+  void granted(App<N>& app, TimeMs held_out_ms) { clocks_.granted(app.clock, held_out_ms); }
+  // The application is about to go.
+  void forget(App<N>& app);
+
+  WaitSplit waits(const App<N>& app) const { return clocks_.read(app.clock); }
+  std::optional<WaitReason> from_scratch(const App<N>& app) const;
+
+ private:
+  void settle();
+  void regroup(App<N>& app);
+  WaitGroup<N>& group_for(App<N>& app);
+  std::optional<WaitReason> hold(Leaf<N>& leaf, Standing standing, const User<N>* user, const Vec& size) const;
+  WaitReason unheld(const Vec& size, bool has_room) const;
+
+  const Calculator<N>& calculator_;
+  NodeTable<N>& nodes_;
+  const Queue<N>& root_;
+  WaitClocks clocks_;
+  bool changed_ = false;
+  Vec largest_;  // Of the sizes that have waited.
+  std::vector<Vec> sizes_;
+  std::vector<App<N>*> apps_;
+  std::vector<Leaf<N>*> leaves_;
+};
+
+}  // namespace yardage::capacity

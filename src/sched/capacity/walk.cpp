@@ -1,0 +1,238 @@
+#include "sched/capacity/walk.h"
+
+namespace yardage::capacity {
+namespace {
+
+template <std::size_t N>
+void note_offer(Memo<N>& memo, const Amounts<N>& size) {
+  memo.smallest = memo.offers ? min_each(memo.smallest, size) : size;
+  memo.offers = true;
+}
+
+template <std::size_t N>
+void owe(Memo<N>& memo, const Amounts<N>& room, std::int64_t walks) {
+  if (memo.offers || room != memo.room) memo.owed_walks += walks;
+  memo.room = room;
+}
+
+}  // namespace
+
+template <std::size_t N>
+Walk<N>::Walk(const Scenario& scenario, const Topology& topology, const Calculator<N>& calculator,
+              const NodeTable<N>& nodes, Queue<N>& root)
+    : settings_(scenario.capacity),
+      topology_(topology),
+      calculator_(calculator),
+      nodes_(nodes),
+      root_(root),
+      use_memos_(!scenario.simulation.walk_every_heartbeat),
+      node_heartbeat_ms_(scenario.simulation.node_heartbeat_ms) {}
+
+template <std::size_t N>
+std::optional<Proposal<N>> Walk<N>::offer(NodeId node, TimeMs now_ms) {
+  if (root_.outstanding_keys == 0) return std::nullopt;
+  node_ = node;
+  free_ = nodes_.free(node);
+  now_ms_ = now_ms;
+  if (root_.memo.valid && !(root_.memo.offers && root_.memo.smallest.fits_in(free_))) {
+    owe(root_.memo, {}, 1);
+    return std::nullopt;
+  }
+  return visit(root_, {}) ? std::optional(proposal_) : std::nullopt;
+}
+
+template <std::size_t N>
+NodeId Walk<N>::first_uncovered(NodeId first, NodeId end) const {
+  const Memo<N>& memo = root_.memo;
+  if (root_.outstanding_keys == 0 || (memo.valid && !memo.offers)) return end;
+  return nodes_.open().find(first, end,
+                            [&](NodeId node) { return !memo.valid || memo.smallest.fits_in(nodes_.free(node)); });
+}
+
+// `room` is what the parent has left for this queue. Returns whether there is a proposal.
+template <std::size_t N>
+bool Walk<N>::visit(Queue<N>& queue, const Vec& room) {
+  Memo<N>& memo = queue.memo;
+  if (memo.owed_walks != 0) pay(queue);
+  memo = {.valid = use_memos_, .room = room, .needs = calculator_.minimum()};
+
+  const Vec given = limit_from(queue, room);
+  if (queue.leaf != nullptr ? visit_apps(queue, given)
+                            : visit_children(queue, calculator_.lesser(given, queue.maximum))) {
+    memo.valid = false;
+    return true;
+  }
+  // Nothing inside ran short of room if it had `needs`. If the queue's own maximum leaves less than that, any room
+  // that reaches the maximum gives the same answer. Rounding takes off less than one minimum allocation.
+  const Vec to_maximum = queue.maximum - queue.used;
+  memo.needs = (memo.needs.fits_in(to_maximum) ? memo.needs : to_maximum) + calculator_.minimum();
+  memo.roomy = memo.needs.fits_in(room);
+  return false;
+}
+
+// A queue at its limit is still entered if giving up reservations would bring it under.
+template <std::size_t N>
+bool Walk<N>::under_limit(const Queue<N>& queue, const Vec& limit, const Vec& releasable) const {
+  return calculator_.less(queue.used, limit) ||
+         (settings_.reservations_continue_looking && calculator_.less(queue.used - releasable, limit));
+}
+
+template <std::size_t N>
+bool Walk<N>::visit_children(Queue<N>& queue, const Vec& limit) {
+  Memo<N>& memo = queue.memo;
+  // A parent knows only the memory and vcores of its reservations.
+  memo.entered = under_limit(queue, limit, Vec::from(Amounts<2>::from(queue.reserved)));
+  if (!memo.entered) return false;
+
+  const Vec left = limit - queue.used;
+  for (Queue<N>* child : queue.children) {
+    if (child->outstanding_keys == 0) continue;
+    const Vec room = left - memo.blocked;
+    Memo<N>& known = child->memo;
+    if (known.valid && (known.roomy ? known.needs.fits_in(room) : room == known.room) &&
+        !(known.offers && known.smallest.fits_in(free_))) {
+      owe(known, room, 1);
+    } else if (visit(*child, room)) {
+      return true;
+    }
+    memo.valid &= known.valid;
+    memo.needs = max_each(memo.needs, known.needs + memo.blocked);
+    if (known.offers) note_offer(memo, known.smallest);
+    memo.blocked += known.blocked;
+  }
+  memo.blocked = calculator_.greater(memo.blocked, {});
+  return false;
+}
+
+template <std::size_t N>
+bool Walk<N>::visit_apps(Queue<N>& queue, const Vec& given) {
+  Leaf<N>& leaf = *queue.leaf;
+  Memo<N>& memo = queue.memo;
+  if (!leaf.to_rerank.empty()) Tree<N>::rerank(leaf);
+  leaf.offered.clear();
+
+  const Vec& limit = calculator_.lesser(queue.maximum, given);
+  // At its limit, the queue is open only to a run of applications at the front that hold reservations.
+  const bool full = !calculator_.less(queue.used, limit);
+  memo.entered = !leaf.active.empty() && (!full || under_limit(queue, limit, (*leaf.active.begin())->reserved));
+  if (!memo.entered) return false;
+  leaf.known_limit = given;
+  leaf.users.read();
+
+  const Vec headroom = limit - queue.used;
+  for (App<N>* app : full ? leaf.active : leaf.asking) {
+    if (full && !under_limit(queue, limit, app->reserved)) break;
+    const Turn turn = visit_app(*app, headroom);
+    if (turn == Turn::kBlocked) memo.blocked = calculator_.greater(headroom, {});
+    if (turn != Turn::kNextApp) return turn == Turn::kProposed;
+  }
+  return false;
+}
+
+template <std::size_t N>
+Walk<N>::Turn Walk<N>::visit_app(App<N>& app, const Vec& headroom) {
+  const bool trades = settings_.reservations_continue_looking;
+  const Vec user_limit = app.leaf->users.limit(*app.user);
+  Vec user_excess;
+  if (calculator_.less(user_limit, app.user->used)) {
+    if (!trades || calculator_.less(user_limit, app.user->used - app.reserved)) return Turn::kNextApp;
+    user_excess = app.user->used - user_limit;
+  }
+  // Only an application's first key that still needs a node is offered this one.
+  for (Key<N>* key : app.asks.outstanding()) {
+    if (!trades && !key->may_claim_more()) continue;
+    Memo<N>& memo = app.leaf->queue.memo;
+    memo.needs = max_each(memo.needs, key->size);
+    if (!key->size.fits_in(trades ? headroom + app.reserved : headroom)) return Turn::kBlocked;
+    return offer_to(*key, headroom, user_excess) ? Turn::kProposed : Turn::kNextApp;
+  }
+  return Turn::kNextApp;
+}
+
+template <std::size_t N>
+bool Walk<N>::offer_to(Key<N>& key, const Vec& headroom, const Vec& user_excess) {
+  count_up(key.offers);
+  const Vec excess = calculator_.greater(key.size - headroom, user_excess);
+  const bool over_limit = !excess.fits_in({});
+  const bool must_trade = settings_.reservations_continue_looking && (over_limit || !key.may_claim_more());
+
+  Leaf<N>& leaf = *key.app->leaf;
+  if (must_trade) {
+    // It cannot reserve, so a node without room only adds to its count.
+    note_offer(leaf.queue.memo, key.size);
+    leaf.offered.push_back(&key);
+  } else {
+    leaf.queue.memo.valid = false;
+  }
+
+  const bool fits = key.size.fits_in(free_);
+  if (must_trade ? !fits || key.reservations.empty() || (over_limit && !excess.fits_in(key.size))
+                 : !fits && !key.size.fits_in(nodes_.size(node_))) {
+    return false;
+  }
+  std::optional<Locality> locality = named_locality(key, node_);
+  if (!locality && may_go_anywhere(key)) locality = Locality::kAny;
+  if (!locality) {
+    if (fits) {
+      hold_out(key, now_ms_);
+      key.last_declined_ms = now_ms_;
+    }
+    return false;
+  }
+
+  if (locality == Locality::kNode || (locality == Locality::kRack && settings_.rack_locality_full_reset))
+    key.offers = 0;
+  proposal_ = {.key = &key, .locality = *locality, .grant = fits};
+  if (must_trade) proposal_.traded = key.reservations.first();
+  return true;
+}
+
+template <std::size_t N>
+std::optional<Locality> Walk<N>::named_locality(const Key<N>& key, NodeId node) const {
+  if (!key.wants(topology_.rack_of(node))) return std::nullopt;
+  if (key.wants(node)) return Locality::kNode;
+  if (key.offers > std::min<std::int64_t>(nodes_.count(), settings_.node_locality_delay)) return Locality::kRack;
+  return std::nullopt;
+}
+
+template <std::size_t N>
+bool Walk<N>::may_go_anywhere(const Key<N>& key) const {
+  if (key.places.empty()) return true;
+  if (settings_.rack_locality_additional_delay > -1) {
+    const std::int64_t delay = std::int64_t{settings_.node_locality_delay} + settings_.rack_locality_additional_delay;
+    return key.offers > std::min<std::int64_t>(nodes_.count(), delay);
+  }
+  const auto nodes = static_cast<float>(nodes_.count());
+  const float spread = std::min(static_cast<float>(key.places.size()) / nodes, 1.0F);
+  return static_cast<float>(key.offers) > std::min(nodes, static_cast<float>(key.count) * spread);
+}
+
+template <std::size_t N>
+void Walk<N>::hold_out(Key<N>& key, TimeMs now_ms) const {
+  if (key.last_declined_ms != kNoTime) key.held_out_ms += std::min(now_ms - key.last_declined_ms, node_heartbeat_ms_);
+}
+
+// Hands a queue's skipped walks to those that they would have reached.
+template <std::size_t N>
+void Walk<N>::pay(Queue<N>& queue) {
+  const std::int64_t walks = std::exchange(queue.memo.owed_walks, 0);
+  if (!queue.memo.entered) return;
+  const Vec given = limit_from(queue, queue.memo.room);
+  if (queue.leaf != nullptr) {
+    queue.leaf->known_limit = given;
+    for (Key<N>* key : queue.leaf->offered) count_up(key->offers, walks);
+    return;
+  }
+  Vec room = calculator_.lesser(given, queue.maximum) - queue.used;
+  for (Queue<N>* child : queue.children) {
+    if (child->outstanding_keys == 0) continue;
+    owe(child->memo, room, walks);
+    room -= child->memo.blocked;
+  }
+}
+
+template class Walk<1>;
+template class Walk<2>;
+template class Walk<kMaxResourceTypes>;
+
+}  // namespace yardage::capacity

@@ -1,0 +1,118 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "base/bit_set.h"
+#include "base/error.h"
+#include "sched/scheduler.h"
+
+namespace yardage {
+
+// What is free on each node. A node is open if it is not reserved and has the minimum allocation free.
+template <std::size_t N>
+class NodeTable {
+ public:
+  using Vec = Amounts<N>;
+
+  NodeTable(const Topology& topology, const Vec& minimum)
+      : minimum_(minimum),
+        total_(Vec::from(topology.total())),
+        total_free_(total_),
+        open_(topology.node_count()),
+        reserved_(topology.node_count()) {
+    for (NodeId node = 0; node < topology.node_count(); ++node) {
+      sizes_.push_back(Vec::from(topology.node(node).size));
+      open_.assign(node, minimum_.fits_in(sizes_.back()));
+    }
+    free_ = sizes_;
+  }
+
+  NodeId count() const { return static_cast<NodeId>(free_.size()); }
+  const Vec& size(NodeId node) const { return sizes_[node]; }
+  const Vec& free(NodeId node) const { return free_[node]; }
+  Vec total_taken() const { return total_ - total_free_; }
+  const BitSet& open() const { return open_; }
+  const BitSet& reserved() const { return reserved_; }
+
+  void take(NodeId node, const Vec& amount) {
+    check(amount.fits_in(free_[node]), "a container fits its node");
+    total_free_ -= amount;
+    update(node, free_[node] - amount, reserved_.contains(node));
+  }
+  void give_back(NodeId node, const Vec& amount) {
+    total_free_ += amount;
+    update(node, free_[node] + amount, reserved_.contains(node));
+  }
+  void set_reserved(NodeId node, bool reserved) { update(node, free_[node], reserved); }
+
+  // Whether an open node has room for `size`. A count is kept for each size that was asked about lately.
+  bool has_room(const Vec& size) {
+    auto watch = std::ranges::find(watches_, size, &Watch::size);
+    if (watch == watches_.end()) {
+      // By now a watch has cost as much to keep as it would cost to count again.
+      std::erase_if(watches_, [&](const Watch& old) { return changes_ - old.asked_at > count(); });
+      watch = watches_.insert(watches_.end(), {.size = size, .nodes = count_with_room(size)});
+    }
+    watch->asked_at = changes_;
+    return watch->nodes > 0;
+  }
+  std::int64_t count_with_room(const Vec& size) const {
+    std::int64_t nodes = 0;
+    open_.find(0, count(), [&](NodeId node) {
+      nodes += size.fits_in(free_[node]);
+      return false;
+    });
+    return nodes;
+  }
+
+  // Why no node has room for `size`. Scraps add up on a large cluster, so under a tenth free counts as full.
+  WaitReason shortage(const Vec& size) const {
+    for (std::size_t type = 0; type < N; ++type) {
+      const bool scarce = total_free_[type] < size[type] || total_free_[type] < total_[type] / 10;
+      if (size[type] > 0 && scarce) return WaitReason::kClusterFull;
+    }
+    return WaitReason::kNoNodeFits;
+  }
+
+  void audit() const {
+    Vec sum;
+    for (NodeId node = 0; node < count(); ++node) {
+      check(Vec{}.fits_in(free_[node]) && free_[node].fits_in(sizes_[node]), "a node's free room is within its size");
+      sum += free_[node];
+    }
+    check(sum == total_free_, "the nodes' free room adds up");
+  }
+
+ private:
+  struct Watch {
+    Vec size;
+    std::int64_t nodes = 0;
+    std::int64_t asked_at = 0;
+  };
+
+  void update(NodeId node, const Vec& free, bool reserved) {
+    const bool was_open = open_.contains(node);
+    const bool open = !reserved && minimum_.fits_in(free);
+    for (Watch& watch : watches_) {
+      watch.nodes += (open & watch.size.fits_in(free)) - (was_open & watch.size.fits_in(free_[node]));
+    }
+    free_[node] = free;
+    open_.assign(node, open);
+    reserved_.assign(node, reserved);
+    ++changes_;
+  }
+
+  Vec minimum_;
+  Vec total_;
+  Vec total_free_;
+  std::vector<Vec> sizes_;
+  std::vector<Vec> free_;
+  BitSet open_;
+  BitSet reserved_;
+  std::vector<Watch> watches_;
+  std::int64_t changes_ = 0;
+};
+
+}  // namespace yardage

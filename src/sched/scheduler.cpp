@@ -1,0 +1,20 @@
+#include "sched/scheduler.h"
+
+#include <utility>
+
+#include "sched/capacity/capacity_scheduler.h"
+#include "sched/fifo/fifo_scheduler.h"
+
+namespace yardage {
+
+std::unique_ptr<Scheduler> make_scheduler(const Scenario& scenario, const Topology& topology) {
+  switch (scenario.scheduler) {
+    case SchedulerKind::kCapacity:
+      return make_capacity_scheduler(scenario, topology);
+    case SchedulerKind::kFifo:
+      return make_fifo_scheduler(scenario, topology);
+  }
+  std::unreachable();
+}
+
+}  // namespace yardage

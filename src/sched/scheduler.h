@@ -1,0 +1,127 @@
+#pragma once
+
+#include <cstdint>
+#include <expected>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/time.h"
+#include "conf/scenario.h"
+#include "model/cluster.h"
+#include "model/run.h"
+#include "sched/topology.h"
+
+namespace yardage {
+
+using AppId = std::uint32_t;   // Counts submissions from 0.
+using SizeId = std::uint32_t;  // A container size after rounding.
+using KeyId = std::uint32_t;   // Counts one application's distinct (priority, allocation id) pairs from 0.
+
+// The key of the master's own container.
+inline constexpr KeyId kMasterKey = 0;
+inline constexpr std::int32_t kMasterPriority = 0;
+inline constexpr std::int64_t kMasterAllocationId = -1;
+
+// A refusal is a sentence for the user, with no full stop.
+template <typename T>
+using OrRefusal = std::expected<T, std::string>;
+
+struct Container {
+  AppId app = 0;
+  std::uint32_t number = 0;  // Within its application, from 1.
+  NodeId node = 0;
+  SizeId size = 0;
+};
+
+struct Submission {
+  AppId app = 0;
+  QueueId queue = 0;
+  std::string_view user;
+  std::optional<std::int32_t> priority;
+  // Empty for a master that runs outside the cluster and takes nothing. It starts when the application is activated.
+  std::optional<SizeId> master;
+};
+
+struct PlaceChange {
+  PlaceId place = 0;
+  std::int32_t change = 0;
+};
+
+// The new state of one key. Its priority, allocation id and size never change.
+struct Ask {
+  KeyId key = 0;
+  std::int32_t priority = 0;
+  std::int64_t allocation_id = 0;
+  SizeId size = 0;
+  std::int32_t count = 0;  // Wanted anywhere. Zero withdraws the key with all of its places.
+  std::span<const PlaceChange> places;
+};
+
+enum class Locality : std::uint8_t { kNode, kRack, kAny };
+
+struct Decision {
+  enum class Kind : std::uint8_t { kActivate, kGrant, kReserve, kUnreserve };
+
+  Kind kind = Kind::kGrant;
+  Locality locality = Locality::kAny;
+  KeyId key = 0;
+  Container container;      // Only `app` for an activation.
+  std::int32_t offers = 0;  // The key's count of scheduling opportunities afterwards.
+  TimeMs held_out_ms = 0;   // How long the key turned down room for the sake of locality before this grant.
+};
+using Decisions = std::vector<Decision>;
+
+// YARN's own protocol. A scheduler owns no clock and reads no file; calls append what they decide to `decisions`.
+class Scheduler {
+ public:
+  virtual ~Scheduler() = default;
+
+  // By QueueId, with no use recorded.
+  virtual std::vector<QueueResult> queues() const = 0;
+  virtual OrRefusal<QueueId> find_leaf(std::string_view name) const = 0;
+  // Validates a request and rounds it.
+  virtual OrRefusal<SizeId> size_for(QueueId queue, const Resources& request, bool master) = 0;
+  virtual const Resources& size(SizeId size) const = 0;
+  // Whether the scheduler looks at this resource type when it decides what fits.
+  virtual bool counts(std::size_t type) const = 0;
+  virtual Resources largest_container(QueueId queue) const = 0;
+  // The most that the settings let one application hold, given containers of this size and an idle cluster.
+  virtual Resources most_for(QueueId queue, std::string_view user, SizeId size) const = 0;
+  virtual std::optional<Resources> master_limit(QueueId queue) const = 0;
+
+  // Every later call happens at this time, which never goes back.
+  virtual void advance(TimeMs now_ms) = 0;
+  virtual OrRefusal<void> submit(const Submission& submission, Decisions& decisions) = 0;
+  // The master heartbeats from `first_heartbeat_ms` until it stops. Its empty calls to `allocate` may be left out
+  // unless the scenario walks every heartbeat.
+  virtual void start_master(AppId app, TimeMs first_heartbeat_ms) = 0;
+  virtual void stop_master(AppId app) = 0;
+  // Gives back containers that never ran, then updates asks.
+  virtual void allocate(AppId app, std::span<const Ask> asks, std::span<const Container> released) = 0;
+  virtual void heartbeat(NodeId node, std::span<const Container> finished, Decisions& decisions) = 0;
+  // The application holds no container and asks for none.
+  virtual void finish(AppId app, Decisions& decisions) = 0;
+
+  // Has the effect of empty heartbeats from nodes `first`, `first + 1` and so on, for as long as they decide nothing
+  // and that is known without a walk. Returns the first node not passed, at most `end`. Time does not matter to it.
+  virtual NodeId pass_heartbeats(NodeId first, NodeId end) = 0;
+  // The same for up to `most` whole rounds of all nodes. Returns the number passed.
+  virtual std::int64_t pass_rounds(std::int64_t most) = 0;
+
+  // The time so far with an ask outstanding, by reason.
+  virtual WaitSplit waits(AppId app) = 0;
+  // The first check that the application's oldest ask fails now, worked out from nothing but the state.
+  // kBehindOthers if it fails none; empty if there is no ask.
+  virtual std::optional<WaitReason> why_waiting(AppId app) = 0;
+  // Throws InvariantError if the books do not balance.
+  virtual void audit() const = 0;
+};
+
+// `scenario` and `topology` must outlive the scheduler. Node ids are those of `topology`.
+std::unique_ptr<Scheduler> make_scheduler(const Scenario& scenario, const Topology& topology);
+
+}  // namespace yardage

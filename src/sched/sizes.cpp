@@ -1,0 +1,48 @@
+#include "sched/sizes.h"
+
+#include <algorithm>
+#include <format>
+
+namespace yardage {
+
+Sizes::Sizes(const YarnSettings& yarn, const Topology& topology, bool memory_only)
+    : yarn_(yarn),
+      cluster_maximum_(topology.node_count() == 0 ? yarn.maximum_allocation
+                                                  : min_each(yarn.maximum_allocation, topology.largest())),
+      memory_only_(memory_only) {}
+
+OrRefusal<SizeId> Sizes::admit(const Resources& request, const Resources& queue_maximum, bool master) {
+  const Resources allowed = largest(queue_maximum);
+  // Hadoop rounds a master's request at submission, where it knows the queue, and a task's later, where it does not.
+  const Resources& cap = master ? allowed : cluster_maximum_;
+  Resources size;
+  for (std::size_t type = 0; type < yarn_.resource_names.size(); ++type) {
+    if (request[type] > allowed[type]) return std::unexpected(refusal(request, queue_maximum, type));
+    const std::int64_t step = std::max<std::int64_t>(yarn_.minimum_allocation[type], 1);
+    const std::int64_t wanted = std::max(request[type], yarn_.minimum_allocation[type]);
+    size[type] = std::min((wanted + step - 1) / step * step, cap[type]);
+  }
+  if (memory_only_) size = Resources::of(size.memory_mb(), 1);
+
+  const auto [entry, added] = ids_.try_emplace(size, static_cast<SizeId>(sizes_.size()));
+  if (added) sizes_.push_back(size);
+  return entry->second;
+}
+
+std::string Sizes::refusal(const Resources& request, const Resources& queue_maximum, std::size_t type) const {
+  const std::string& name = yarn_.resource_names[type];
+  const std::string unit = type == kMemory ? "MB" : name;
+  const std::int64_t allowed = largest(queue_maximum)[type];
+  std::string source;
+  if (allowed == yarn_.maximum_allocation[type]) {
+    source = type == kMemory   ? "yarn.scheduler.maximum-allocation-mb"
+             : type == kVcores ? "yarn.scheduler.maximum-allocation-vcores"
+                               : std::format("yarn.resource-types.{}.maximum-allocation", name);
+  } else {
+    source = allowed == cluster_maximum_[type] ? "no node has more" : "the queue's maximum-allocation";
+  }
+  return std::format("A container of {} {} is above the maximum allocation of {} {} ({})", request[type], unit, allowed,
+                     unit, source);
+}
+
+}  // namespace yardage

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/cluster.h"
+
+namespace yardage {
+
+// A host or a rack that an ask can name: node ids come first, then racks.
+using PlaceId = std::uint32_t;
+
+// Every node registers on this port, which is part of the hash that orders Hadoop's reservations.
+inline constexpr std::int32_t kNodePort = 8041;
+
+// The nodes of a run, numbered in the order of their heartbeats.
+class Topology {
+ public:
+  explicit Topology(std::vector<Node> nodes);
+
+  NodeId node_count() const { return static_cast<NodeId>(nodes_.size()); }
+  const Node& node(NodeId node) const { return nodes_[node]; }
+  PlaceId rack_of(NodeId node) const { return rack_of_[node]; }
+  const std::string& name(PlaceId place) const {
+    return place < node_count() ? nodes_[place].host : racks_[place - node_count()];
+  }
+
+  const Resources& total() const { return total_; }
+  // The most of each type on any node, which need not be one node.
+  const Resources& largest() const { return largest_; }
+
+  struct Shape {
+    Resources size;
+    std::int64_t count = 0;
+  };
+  const std::vector<Shape>& shapes() const { return shapes_; }
+
+ private:
+  std::vector<Node> nodes_;
+  std::vector<PlaceId> rack_of_;
+  std::vector<std::string> racks_;
+  std::vector<Shape> shapes_;
+  Resources total_;
+  Resources largest_;
+};
+
+}  // namespace yardage

@@ -1,0 +1,150 @@
+#include "sim/ask_book.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/error.h"
+
+namespace yardage {
+namespace {
+
+// Above any that a trace is likely to hold, so that stated ids keep their order and come first.
+constexpr std::int64_t kFirstSpareAllocationId = std::int64_t{1} << 40;
+
+}  // namespace
+
+AskBook::AskBook(const Tasks& tasks, const Layout& layout)
+    : tasks_(tasks), layout_(layout), keys_(kMasterKey + 1), ids_in_use_{{kMasterPriority, kMasterAllocationId}} {}
+
+KeyId AskBook::key_for(const Request& request, SizeId size, bool pieces) {
+  const auto [entry, added] =
+      key_ids_.try_emplace({request.priority, request.allocation_id, size, pieces}, key_count());
+  if (added) {
+    std::int64_t id = request.allocation_id;
+    for (std::int64_t spare = kFirstSpareAllocationId + key_count();
+         !ids_in_use_.emplace(request.priority, id).second;) {
+      id = spare++;
+    }
+    keys_.push_back({.priority = request.priority, .size = size, .allocation_id = id, .pieces = pieces});
+  }
+  return entry->second;
+}
+
+// Each node and each rack once.
+template <typename Visit>
+void AskBook::for_places(const Key& key, TaskId task, Visit&& visit) const {
+  if (!layout_.has_hosts() || key.pieces) return;
+  const std::span<const HostId> hosts = tasks_.hosts_of(task);
+  for (std::size_t at = 0; at < hosts.size(); ++at) {
+    const NodeId node = layout_.node_of(hosts[at]);
+    const PlaceId rack = layout_.topology().rack_of(node);
+    bool new_node = true;
+    bool new_rack = true;
+    for (const HostId earlier : hosts.first(at)) {
+      new_node &= layout_.node_of(earlier) != node;
+      new_rack &= layout_.topology().rack_of(layout_.node_of(earlier)) != rack;
+    }
+    if (new_node) visit(node);
+    if (new_rack) visit(rack);
+  }
+}
+
+void AskBook::mark_changed(KeyId id) {
+  if (std::exchange(keys_[id].changed, true)) return;
+  keys_[id].place_changes.clear();
+  changed_.push_back(id);
+}
+
+void AskBook::add(KeyId id, const Attempt& attempt, TimeMs ready_ms) {
+  mark_changed(id);
+  Key& key = keys_[id];
+  key.entries.push_back({attempt, false, ready_ms});
+  ++key.waiting;
+  for_places(key, attempt.task, [&](PlaceId place) { key.place_changes.push_back({place, 1}); });
+}
+
+void AskBook::index(Key& key) const {
+  for (std::uint32_t entry = std::max(key.indexed, key.oldest); entry < key.entries.size(); ++entry) {
+    for_places(key, key.entries[entry].attempt.task, [&](PlaceId place) {
+      Chain& chain = key.by_place[place];
+      const auto link = static_cast<std::uint32_t>(key.links.size());
+      key.links.push_back({entry});
+      (chain.first == kNoLink ? chain.first : key.links[chain.last].next) = link;
+      chain.last = link;
+    });
+  }
+  key.indexed = static_cast<std::uint32_t>(key.entries.size());
+}
+
+AskBook::Entry* AskBook::oldest_at(Key& key, PlaceId place) {
+  const auto chain = key.by_place.find(place);
+  if (chain == key.by_place.end()) return nullptr;
+  for (std::uint32_t& link = chain->second.first; link != kNoLink; link = key.links[link].next) {
+    Entry& entry = key.entries[key.links[link].entry];
+    if (!entry.taken) return &entry;
+  }
+  return nullptr;
+}
+
+AskBook::Entry AskBook::take(const Decision& grant) {
+  Key& key = keys_[grant.key];
+  check(key.waiting > 0, "every container granted was asked for");
+  Entry* entry = nullptr;
+  if (grant.locality != Locality::kAny) {
+    // The scheduler has counted the grant against these places. The book counts the attempt's own places instead.
+    const NodeId node = grant.container.node;
+    const PlaceId rack = layout_.topology().rack_of(node);
+    mark_changed(grant.key);
+    index(key);
+    if (grant.locality == Locality::kNode) {
+      key.place_changes.push_back({node, 1});
+      entry = oldest_at(key, node);
+    }
+    key.place_changes.push_back({rack, 1});
+    if (entry == nullptr) entry = oldest_at(key, rack);
+  }
+  if (entry == nullptr) {
+    while (key.entries[key.oldest].taken) ++key.oldest;
+    entry = &key.entries[key.oldest];
+  }
+  entry->taken = true;
+  for_places(key, entry->attempt.task, [&](PlaceId place) {
+    mark_changed(grant.key);
+    key.place_changes.push_back({place, -1});
+  });
+
+  const Entry taken = *entry;
+  if (--key.waiting == 0) clear(key);
+  return taken;
+}
+
+void AskBook::clear(Key& key) {
+  key.waiting = 0;
+  key.oldest = 0;
+  key.entries.clear();
+  if (std::exchange(key.indexed, 0) > 0) {
+    key.links.clear();
+    key.by_place = {};
+  }
+}
+
+std::int32_t AskBook::withdraw(KeyId id) {
+  const std::int32_t waiting = keys_[id].waiting;
+  if (waiting > 0) mark_changed(id);
+  clear(keys_[id]);
+  return waiting;
+}
+
+std::span<const Ask> AskBook::changes() {
+  asks_.clear();
+  for (const KeyId id : changed_) {
+    Key& key = keys_[id];
+    key.changed = false;
+    if (key.waiting == 0) key.place_changes.clear();
+    asks_.push_back({id, key.priority, key.allocation_id, key.size, key.waiting, key.place_changes});
+  }
+  changed_.clear();
+  return asks_;
+}
+
+}  // namespace yardage

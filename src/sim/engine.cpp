@@ -1,0 +1,407 @@
+#include "sim/engine.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "base/random.h"
+#include "sim/stuck.h"
+
+namespace yardage {
+namespace {
+
+using Kind = Event::Kind;
+
+// A round step that gives the timeline about a thousand points.
+TimeMs timeline_step_ms(const Workload& workload, const SimulationSettings& settings, TimeMs begin_ms) {
+  if (settings.timeline_step_ms > 0) return settings.timeline_step_ms;
+  TimeMs span_ms = 0;
+  for (const Job& job : workload.jobs) span_ms = std::max(span_ms, job.submit_ms - begin_ms);
+  for (const TimeMs duration_ms : workload.tasks.duration_ms) span_ms = std::max(span_ms, duration_ms);
+  TimeMs step_ms = kSecondMs;
+  for (const TimeMs longer_ms : {5 * kSecondMs, 15 * kSecondMs, kMinuteMs, 5 * kMinuteMs, 15 * kMinuteMs, kHourMs}) {
+    if (longer_ms * 1000 <= span_ms) step_ms = longer_ms;
+  }
+  return step_ms;
+}
+
+RunResult& with_tables(RunResult& result, const Workload& workload, const Scheduler& scheduler) {
+  result.jobs.resize(workload.jobs.size());
+  result.queues = scheduler.queues();
+  result.end_ms = result.begin_ms;
+  return result;
+}
+
+Resources counted_room(const Topology& topology, const Scheduler& scheduler) {
+  Resources room = topology.total();
+  for (std::size_t type = 0; type < kMaxResourceTypes; ++type) {
+    if (!scheduler.counts(type)) room[type] = kNever / 2;
+  }
+  return room;
+}
+
+}  // namespace
+
+Engine::Engine(const Workload& workload, const Scenario& scenario, const Layout& layout, Scheduler& scheduler,
+               const SimulationOptions& options, RunResult& result)
+    : workload_(workload),
+      scenario_(scenario),
+      settings_(scenario.simulation),
+      layout_(layout),
+      scheduler_(scheduler),
+      progress_(options.progress),
+      result_(with_tables(result, workload, scheduler)),
+      sizing_(workload, scenario, layout.topology(), scheduler),
+      ledger_(result, options.rows, timeline_step_ms(workload, settings_, result.begin_ms),
+              settings_.node_heartbeat_ms),
+      gangs_(counted_room(layout.topology(), scheduler)),
+      to_submit_(workload.jobs.size()) {
+  std::iota(to_submit_.rbegin(), to_submit_.rend(), 0);
+  std::ranges::stable_sort(to_submit_, std::greater(), [&](JobId job) { return workload.jobs[job].submit_ms; });
+  advance(result.begin_ms);
+  if (!to_submit_.empty()) push({result.begin_ms, Kind::kSubmit});
+}
+
+void Engine::push(const Event& event) {
+  ++expected_events_;
+  events_.push(event);
+}
+
+void Engine::advance(TimeMs now_ms) {
+  if (now_ms == now_ms_) return;
+  check(now_ms > now_ms_, "time never goes back");
+  now_ms_ = now_ms;
+  scheduler_.advance(now_ms);
+  ledger_.advance(now_ms);
+}
+
+void Engine::tick() {
+  if (++steps_ % (1 << 14) != 0) return;
+  if (steps_ % (1 << 22) == 0) scheduler_.audit();
+  const std::size_t attempts = workload_.tasks.size() + workload_.tasks.later_attempts.size();
+  progress_.update(std::min(static_cast<double>(attempts_ended_) / static_cast<double>(attempts + 1), 1.0));
+}
+
+void Engine::refill() {
+  events_.refill([&](const Event& event) {
+    if (event.kind() == Kind::kReport) __builtin_prefetch(&running_[event.subject()]);
+  });
+}
+
+void Engine::handle(const Event& event) {
+  tick();
+  if (event.kind() != Kind::kPulse) --expected_events_;
+  if (event.kind() == Kind::kSubmit) return submit_next();
+
+  JobRun* run = runs_[event.subject()].get();
+  if (run == nullptr || run->exited) return;
+  if (event.kind() == Kind::kWake) return wake(*run);
+  scheduler_.allocate(run->app, {}, {});
+  events_.push({now_ms_ + settings_.master_heartbeat_ms, Kind::kPulse, run->app});
+}
+
+void Engine::submit_next() {
+  const JobId id = to_submit_.back();
+  to_submit_.pop_back();
+  if (!to_submit_.empty()) push({workload_.jobs[to_submit_.back()].submit_ms, Kind::kSubmit});
+  moved();
+  if (const OrRefusal<void> accepted = submit(id); !accepted) {
+    result_.jobs[id].state = JobState::kRejected;
+    result_.jobs[id].diagnostic = accepted.error() + ".";
+  }
+}
+
+OrRefusal<void> Engine::submit(JobId id) {
+  const Job& job = workload_.jobs[id];
+  const auto [leaf, added] = leaves_.try_emplace(job.queue);
+  if (added) leaf->second = scheduler_.find_leaf(job.queue == kNoName ? "default" : workload_.names[job.queue]);
+  if (!leaf->second) return std::unexpected(leaf->second.error());
+  const QueueId queue = result_.jobs[id].queue = *leaf->second;
+
+  const std::string_view user = job.user == kNoName ? std::string_view("default") : workload_.names[job.user];
+  const OrRefusal<std::optional<SizeId>> master_size = sizing_.admit(job, queue, user);
+  if (!master_size) return std::unexpected(master_size.error());
+
+  const auto app = static_cast<AppId>(runs_.size());
+  runs_.emplace_back();
+  const std::optional<std::int32_t> priority = job.priority == kUnstated ? std::nullopt : std::optional(job.priority);
+  if (auto accepted = scheduler_.submit({app, queue, user, priority, *master_size}, decisions_); !accepted)
+    return accepted;
+
+  runs_[app] = std::make_unique<JobRun>(
+      JobRun{.job = id, .app = app, .queue = queue, .asks = {workload_.tasks, layout_}, .master_size = *master_size});
+  ++live_jobs_;
+  add_waiting(*runs_[app], 1);
+  if (*master_size) ledger_.add_pending(queue, scheduler_.size(**master_size), 1);
+  apply_decisions();
+  return {};
+}
+
+void Engine::apply_decisions() {
+  for (const Decision& decision : decisions_) {
+    if (decision.kind == Decision::Kind::kActivate) {
+      if (!settings_.overheads) start_master(*runs_[decision.container.app], nullptr);
+    } else if (decision.kind == Decision::Kind::kGrant) {
+      JobRun& run = *runs_[decision.container.app];
+      if (decision.key == kMasterKey) {
+        start_master(run, &decision.container);
+      } else {
+        run.grants.push_back(decision);
+        wake_soon(run);
+      }
+    }
+  }
+  decisions_.clear();
+}
+
+void Engine::start_master(JobRun& run, const Container* container) {
+  const Job& job = workload_.jobs[run.job];
+  JobResult& result = result_.jobs[run.job];
+  moved();
+  result.start_ms = now_ms_;
+  result.accepted_ms = now_ms_ - job.submit_ms;
+  add_waiting(run, -1);
+  run.master = make_master({workload_, job, settings_, now_ms_});
+  if (container != nullptr) {
+    run.master_slot = start(run, {.container = *container, .ready_ms = job.submit_ms});
+    const TimeMs period_ms = settings_.master_heartbeat_ms;
+    const TimeMs first_ms = now_ms_ + Random(scenario_.seed, "master phase", run.job).between(1, period_ms);
+    run.phase_ms = first_ms % period_ms;
+    scheduler_.start_master(run.app, first_ms);
+    if (settings_.walk_every_heartbeat) events_.push({first_ms, Kind::kPulse, run.app});
+  }
+  wake_soon(run);
+}
+
+// A master learns of what happens now at its next heartbeat.
+void Engine::wake_soon(JobRun& run) {
+  if (run.woken_ms != kNoTime && (run.woken_ms > now_ms_ || !settings_.overheads)) return;
+  run.woken_ms = settings_.overheads ? next_beat_ms(now_ms_ + 1, run.phase_ms, settings_.master_heartbeat_ms) : now_ms_;
+  push({run.woken_ms, Kind::kWake, run.app});
+}
+
+void Engine::wake_at(JobRun& run, TimeMs time_ms) {
+  if (time_ms == kNever) return;
+  if (settings_.overheads) time_ms = next_beat_ms(time_ms, run.phase_ms, settings_.master_heartbeat_ms);
+  if (run.timer_ms > now_ms_ && run.timer_ms <= time_ms) return;
+  run.timer_ms = time_ms;
+  push({time_ms, Kind::kWake, run.app});
+}
+
+void Engine::wake(JobRun& run) {
+  if (run.woken_ms <= now_ms_) run.woken_ms = kNoTime;
+  if (run.master->done(now_ms_)) return exit_master(run);
+  fetch_grants(run);
+  ask_for_ready(run);
+  if (gangs_.has_news()) admit_gangs();
+  if (run.gathering) tend_gathering(run);
+  if (const std::span<const Ask> asks = run.asks.changes(); !asks.empty()) scheduler_.allocate(run.app, asks, {});
+  wake_at(run, run.master->next_timer_ms());
+}
+
+void Engine::fetch_grants(JobRun& run) {
+  // Grants on named nodes choose their attempts first, then those on named racks.
+  for (const Locality locality : {Locality::kNode, Locality::kRack, Locality::kAny}) {
+    for (const Decision& grant : run.grants) {
+      if (grant.locality != locality) continue;
+      const AskBook::Entry entry = run.asks.take(grant);
+      if (run.asks.holds_pieces(grant.key)) {
+        run.gathering->held.push_back(grant.container);
+        continue;
+      }
+      const Master::Ending ending = run.master->launch(entry.attempt, now_ms_);
+      report_later(start(run, {.container = grant.container,
+                               .attempt = entry.attempt,
+                               .exit = ending.exit,
+                               .ready_ms = entry.ready_ms,
+                               .finish_ms = ending.time_ms}));
+      add_waiting(run, -1);
+    }
+  }
+  run.grants.clear();
+}
+
+void Engine::ask_for_ready(JobRun& run) {
+  ready_.clear();
+  run.master->collect(now_ms_, ready_);
+  if (ready_.empty()) return;
+  moved();
+  add_waiting(run, static_cast<std::int32_t>(ready_.size()));
+  for (auto first = ready_.begin(); first != ready_.end();) {
+    const auto end =
+        std::find_if(first, ready_.end(), [&](const Attempt& other) { return other.stage != first->stage; });
+    const RequestId request = workload_.stages[first->stage].request;
+    const Needs needs = sizing_.needs(request, run.queue);
+    const Resources total = sizing_.total(needs);
+    ledger_.add_pending(run.queue, total, end - first);
+    if (needs.containers() == 1) {
+      const KeyId key = run.asks.key_for(workload_.requests[request], needs.size, false);
+      for (; first != end; ++first) run.asks.add(key, *first, now_ms_);
+    }
+    for (; first != end; ++first) {
+      gangs_.join({run.app, run.queue, *first, now_ms_, total});
+      count_in_line(run, 1);
+    }
+  }
+}
+
+void Engine::add_waiting(JobRun& run, std::int32_t change) {
+  if (run.waiting == 0) run.waiting_since_ms = now_ms_;
+  run.waiting += change;
+  if (run.waiting == 0) result_.jobs[run.job].wait_ms += now_ms_ - run.waiting_since_ms;
+}
+
+std::uint32_t Engine::start(JobRun& run, Running running) {
+  moved();
+  running.live = true;
+  running.start_ms = now_ms_;
+  ledger_.start(run.queue, scheduler_.size(running.container.size));
+  ++run.containers;
+  running_tasks_ += running.attempt.task != kNoTask;
+  if (free_slots_.empty()) {
+    free_slots_.push_back(static_cast<std::uint32_t>(running_.size()));
+    running_.emplace_back();
+  }
+  const std::uint32_t slot = free_slots_.back();
+  free_slots_.pop_back();
+  running_[slot] = running;
+  return slot;
+}
+
+void Engine::report_later(std::uint32_t slot) {
+  const Running& running = running_[slot];
+  const NodeId node = running.container.node;
+  const TimeMs time_ms = settings_.overheads
+                             ? next_beat_ms(running.finish_ms, layout_.phase_ms(node), settings_.node_heartbeat_ms)
+                             : running.finish_ms;
+  push({time_ms, Kind::kReport, slot, node});
+}
+
+bool Engine::heartbeat(NodeId node, std::span<const std::uint32_t> ended_slots) {
+  tick();
+  finished_.clear();
+  for (const std::uint32_t slot : ended_slots) finished_.push_back(running_[slot].container);
+  scheduler_.heartbeat(node, finished_, decisions_);
+  const bool decided = !decisions_.empty();
+  if (decided) apply_decisions();
+  for (const std::uint32_t slot : ended_slots) ended(slot);
+  return decided;
+}
+
+void Engine::release(std::uint32_t slot) {
+  tick();
+  scheduler_.allocate(running_[slot].container.app, {}, {&running_[slot].container, 1});
+  ended(slot);
+}
+
+void Engine::ended(std::uint32_t slot) {
+  Running& running = running_[slot];
+  JobRun& run = *runs_[running.container.app];
+  moved();
+  --expected_events_;
+  --run.containers;
+  running.live = false;
+  free_slots_.push_back(slot);
+  write_row(run, running);
+
+  if (running.attempt.task != kNoTask) {
+    --running_tasks_;
+    if (!running.piece ||
+        (--run.pieces_running[running.attempt] == 0 && run.pieces_running.erase(running.attempt) > 0)) {
+      ++attempts_ended_;
+      if (run.master->ended(running.attempt) && !run.exited) wake_soon(run);
+    }
+  }
+  finish_if_empty(run);
+  gangs_.retry();
+  if (gangs_.has_news()) admit_gangs();
+}
+
+void Engine::write_row(JobRun& run, const Running& running) {
+  const Resources& size = scheduler_.size(running.container.size);
+  const bool master = running.attempt.task == kNoTask;
+  ++run.containers_ended;
+  ledger_.end(run.queue, size,
+              {run.job, running.attempt.task, layout_.listed_as(running.container.node),
+               master ? ContainerRole::kMaster : ContainerRole::kTask, running.exit, running.ready_ms, running.start_ms,
+               running.finish_ms, size.memory_mb(), size.vcores()});
+}
+
+// Withdraws what the ask book has withdrawn, in the same call.
+void Engine::give_back(JobRun& run, std::span<const Container> containers) {
+  const std::span<const Ask> asks = run.asks.changes();
+  if (!asks.empty() || !containers.empty()) scheduler_.allocate(run.app, asks, containers);
+}
+
+void Engine::exit_master(JobRun& run) {
+  moved();
+  // Only a stream job ends while it is still asking.
+  std::vector<Container> unused;
+  for (const Decision& grant : std::exchange(run.grants, {})) unused.push_back(grant.container);
+  for (KeyId key = kMasterKey + 1; key < run.asks.key_count(); ++key) {
+    ledger_.add_pending(run.queue, scheduler_.size(run.asks.size_of(key)), -run.asks.withdraw(key));
+  }
+  give_back(run, unused);
+  settle_waits(run);
+
+  JobResult& result = result_.jobs[run.job];
+  result.state = JobState::kFinished;
+  result.finish_ms = now_ms_;
+  result.ideal_ms = run.master->ideal_ms();
+  run.exited = true;
+  if (settings_.overheads) {
+    scheduler_.stop_master(run.app);
+    running_[run.master_slot].exit = ContainerExit::kSucceeded;
+    running_[run.master_slot].finish_ms = now_ms_;
+    report_later(run.master_slot);
+  }
+  finish_if_empty(run);
+}
+
+// The application leaves the scheduler once its last container has been reported.
+void Engine::finish_if_empty(JobRun& run) {
+  if (!run.exited || run.containers > 0) return;
+  result_.jobs[run.job].containers = run.containers_ended;
+  scheduler_.finish(run.app, decisions_);
+  --live_jobs_;
+  runs_[run.app].reset();
+  apply_decisions();
+}
+
+// The scheduler accounts for the time in which it held an ask. The rest was spent in the line of parallel tasks, or
+// between a grant and the heartbeat that fetched it.
+void Engine::settle_waits(JobRun& run) {
+  add_waiting(run, -run.waiting);
+  count_in_line(run, -run.gangs_in_line);
+  JobResult& result = result_.jobs[run.job];
+  WaitSplit& split = result.wait_by_reason_ms = scheduler_.waits(run.app);
+  if (!settings_.overheads) split[std::to_underlying(WaitReason::kAppLimit)] += result.accepted_ms;
+
+  const TimeMs rest_ms = result.wait_ms - std::reduce(split.begin(), split.end());
+  check(rest_ms >= 0, "the scheduler holds an ask only while its job waits");
+  const TimeMs in_line_ms = std::min(rest_ms, run.in_line_ms);
+  split[std::to_underlying(WaitReason::kBehindOthers)] += in_line_ms;
+  split[std::to_underlying(WaitReason::kSchedulerLatency)] += rest_ms - in_line_ms;
+}
+
+void Engine::close() {
+  scheduler_.audit();
+  for (Running& running : running_) {
+    if (!running.live) continue;
+    running.finish_ms = result_.end_ms;
+    write_row(*runs_[running.container.app], running);
+  }
+  for (const std::unique_ptr<JobRun>& run : runs_) {
+    if (!run) continue;
+    JobResult& result = result_.jobs[run->job];
+    if (!run->master) result.accepted_ms = now_ms_ - workload_.jobs[run->job].submit_ms;
+    settle_waits(*run);
+    result.containers = run->containers_ended;
+    const std::optional<WaitReason> reason =
+        run->master || settings_.overheads ? scheduler_.why_waiting(run->app) : WaitReason::kAppLimit;
+    result.diagnostic = stuck_diagnostic(reason, result_.queues[run->queue].path, layout_.topology().node_count() == 0);
+  }
+  ledger_.close();
+}
+
+}  // namespace yardage

@@ -1,0 +1,148 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "sim/ask_book.h"
+#include "sim/event_queue.h"
+#include "sim/gang_gate.h"
+#include "sim/ledger.h"
+#include "sim/simulate.h"
+#include "sim/sizing.h"
+
+namespace yardage {
+
+// Takes each job through its life: submission, a master, asks, containers, and the end. A driver (drivers.h) feeds it
+// the events and decides when nodes are offered.
+class Engine {
+ public:
+  Engine(const Workload& workload, const Scenario& scenario, const Layout& layout, Scheduler& scheduler,
+         const SimulationOptions& options, RunResult& result);
+
+  EventQueue& events() { return events_; }
+  TimeMs now_ms() const { return now_ms_; }
+  TimeMs last_move_ms() const { return result_.end_ms; }
+  // Jobs are waiting while no task runs.
+  bool idle() const { return running_tasks_ == 0 && live_jobs_ > 0; }
+  // Some event will move a job, whatever the scheduler does.
+  bool expects_more() const { return expected_events_ > 0; }
+
+  void advance(TimeMs now_ms);
+  // Any but a kReport or kWatch, just taken from the queue.
+  void handle(const Event& event);
+  void refill();
+  // `ended` are the subjects of kReport events. Returns whether anything was decided.
+  bool heartbeat(NodeId node, std::span<const std::uint32_t> ended);
+  // Frees a container at once, with no heartbeat.
+  void release(std::uint32_t ended);
+  // Has a partly granted parallel task give back its containers, if there is one.
+  bool break_stall();
+  // Accounts for the jobs that are left, which are stuck.
+  void close();
+
+ private:
+  struct Gathering {
+    Gang gang;
+    bool to_stand_aside = false;
+    std::int32_t wanted = 0;  // Zero until it has asked.
+    std::vector<Container> held;
+  };
+  struct JobRun {
+    JobId job = 0;
+    AppId app = 0;
+    QueueId queue = 0;
+    std::int32_t containers = 0;  // Started and not yet reported.
+    std::int32_t waiting = 0;     // Attempts that are ready and not started, and the master until it starts.
+    std::int32_t gangs_in_line = 0;
+    bool exited = false;
+    TimeMs phase_ms = 0;
+    TimeMs woken_ms = kNoTime;  // The latest wake that was arranged for the next heartbeat.
+    TimeMs timer_ms = kNoTime;
+    TimeMs waiting_since_ms = 0;
+    TimeMs in_line_ms = 0;  // Less the time now, while `gangs_in_line`.
+    std::int64_t containers_ended = 0;
+    std::unique_ptr<Master> master;
+    std::vector<Decision> grants;  // That the master has yet to fetch.
+    AskBook asks;
+    std::optional<SizeId> master_size;
+    std::uint32_t master_slot = 0;
+    std::optional<Gathering> gathering;
+    std::map<Attempt, std::int32_t> pieces_running;
+  };
+  struct alignas(64) Running {
+    Container container;
+    Attempt attempt;
+    ContainerExit exit = ContainerExit::kRunning;
+    bool piece = false;
+    bool live = false;
+    TimeMs ready_ms = 0;
+    TimeMs start_ms = 0;
+    TimeMs finish_ms = 0;
+  };
+
+  void push(const Event& event);
+  void moved() { result_.end_ms = now_ms_; }
+  void tick();
+
+  void submit_next();
+  OrRefusal<void> submit(JobId id);
+  void apply_decisions();
+  void start_master(JobRun& run, const Container* container);
+  void wake_soon(JobRun& run);
+  void wake_at(JobRun& run, TimeMs time_ms);
+  void wake(JobRun& run);
+  void fetch_grants(JobRun& run);
+  void ask_for_ready(JobRun& run);
+  void add_waiting(JobRun& run, std::int32_t change);
+  std::uint32_t start(JobRun& run, Running running);
+  void report_later(std::uint32_t slot);
+  void ended(std::uint32_t slot);
+  void write_row(JobRun& run, const Running& running);
+  void give_back(JobRun& run, std::span<const Container> containers);
+  void exit_master(JobRun& run);
+  void finish_if_empty(JobRun& run);
+  void settle_waits(JobRun& run);
+
+  // In engine_gangs.cpp.
+  void count_in_line(JobRun& run, std::int32_t change);
+  void admit_gangs();
+  void tend_gathering(JobRun& run);
+  void launch_gang(JobRun& run);
+  void stand_aside(JobRun& run);
+
+  const Workload& workload_;
+  const Scenario& scenario_;
+  const SimulationSettings& settings_;
+  const Layout& layout_;
+  Scheduler& scheduler_;
+  const Progress& progress_;
+  RunResult& result_;
+
+  Sizing sizing_;
+  Ledger ledger_;
+  GangGate gangs_;
+  EventQueue events_;
+  TimeMs now_ms_ = 0;
+  std::int64_t expected_events_ = 0;
+  std::int64_t running_tasks_ = 0;
+  std::int64_t live_jobs_ = 0;
+  std::int64_t attempts_ended_ = 0;
+  std::uint64_t steps_ = 0;
+
+  std::vector<JobId> to_submit_;  // Latest first.
+  std::map<NameId, OrRefusal<QueueId>> leaves_;
+  std::vector<std::unique_ptr<JobRun>> runs_;  // By AppId.
+  std::vector<Running> running_;
+  std::vector<std::uint32_t> free_slots_;
+
+  // Reused between calls.
+  Decisions decisions_;
+  std::vector<Container> finished_;
+  std::vector<Attempt> ready_;
+};
+
+}  // namespace yardage

@@ -1,0 +1,85 @@
+// The engine's handling of parallel tasks, whose containers are gathered first and started together.
+
+#include <utility>
+
+#include "sim/engine.h"
+
+namespace yardage {
+
+void Engine::count_in_line(JobRun& run, std::int32_t change) {
+  if (run.gangs_in_line == 0) run.in_line_ms -= now_ms_;
+  run.gangs_in_line += change;
+  if (run.gangs_in_line == 0) run.in_line_ms += now_ms_;
+}
+
+void Engine::admit_gangs() {
+  while (const std::optional<Gang> gang = gangs_.admit()) {
+    JobRun& run = *runs_[gang->app];
+    count_in_line(run, -1);
+    run.gathering = {.gang = *gang};
+    wake_soon(run);
+  }
+}
+
+void Engine::tend_gathering(JobRun& run) {
+  Gathering& gathering = *run.gathering;
+  if (gathering.wanted == 0) {
+    const RequestId request = workload_.stages[gathering.gang.attempt.stage].request;
+    const Needs needs = sizing_.needs(request, run.queue);
+    const auto ask = [&](SizeId size, std::int32_t count) {
+      const KeyId key = run.asks.key_for(workload_.requests[request], size, true);
+      while (count-- > 0) run.asks.add(key, gathering.gang.attempt, gathering.gang.ready_ms);
+    };
+    ask(needs.size, needs.count);
+    if (needs.remainder) ask(*needs.remainder, 1);
+    gathering.wanted = needs.containers();
+    moved();
+  } else if (std::ssize(gathering.held) == gathering.wanted) {
+    launch_gang(run);
+  } else if (gathering.to_stand_aside) {
+    stand_aside(run);
+  }
+}
+
+void Engine::launch_gang(JobRun& run) {
+  const Gathering gathering = *std::exchange(run.gathering, std::nullopt);
+  const Gang& gang = gathering.gang;
+  const Master::Ending ending = run.master->launch(gang.attempt, now_ms_);
+  for (const Container& container : gathering.held) {
+    report_later(start(run, {.container = container,
+                             .attempt = gang.attempt,
+                             .exit = ending.exit,
+                             .piece = true,
+                             .ready_ms = gang.ready_ms,
+                             .finish_ms = ending.time_ms}));
+  }
+  run.pieces_running[gang.attempt] = gathering.wanted;
+  add_waiting(run, -1);
+  gangs_.gathered(run.queue);
+  admit_gangs();
+}
+
+bool Engine::break_stall() {
+  const std::optional<Gang> gang = gangs_.pick_to_stand_aside();
+  if (!gang) return false;
+  JobRun& run = *runs_[gang->app];
+  run.gathering->to_stand_aside = true;
+  wake_soon(run);
+  return true;
+}
+
+void Engine::stand_aside(JobRun& run) {
+  // Other changes go first, in a call of their own: Hadoop takes the keys of one call in no set order.
+  give_back(run, {});
+  for (KeyId key = kMasterKey + 1; key < run.asks.key_count(); ++key) {
+    if (run.asks.holds_pieces(key)) run.asks.withdraw(key);
+  }
+  give_back(run, run.gathering->held);
+  run.gathering.reset();
+  moved();
+  count_in_line(run, 1);
+  gangs_.stood_aside(run.queue);
+  admit_gangs();
+}
+
+}  // namespace yardage

@@ -1,0 +1,51 @@
+#include "sim/gang_gate.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace yardage {
+
+void GangGate::join(const Gang& gang) {
+  lines_[gang.queue].emplace_back(joined_++, gang);
+  has_news_ = true;
+}
+
+std::optional<Gang> GangGate::admit() {
+  auto oldest = lines_.end();
+  for (auto line = lines_.begin(); line != lines_.end(); ++line) {
+    if (std::ranges::contains(gathering_, line->first, &Gang::queue)) continue;
+    if (oldest == lines_.end() || line->second.front().first < oldest->second.front().first) oldest = line;
+  }
+  has_news_ = oldest != lines_.end() && (gathering_.empty() || oldest->second.front().second.total.fits_in(room_));
+  if (!has_news_) return std::nullopt;
+
+  gathering_.push_back(oldest->second.front().second);
+  room_ -= gathering_.back().total;
+  oldest->second.pop_front();
+  if (oldest->second.empty()) lines_.erase(oldest);
+  return gathering_.back();
+}
+
+Gang GangGate::leave(QueueId queue) {
+  const auto place = std::ranges::find(gathering_, queue, &Gang::queue);
+  const Gang gang = *place;
+  gathering_.erase(place);
+  room_ += gang.total;
+  has_news_ = true;
+  return gang;
+}
+
+void GangGate::gathered(QueueId queue) { leave(queue); }
+
+std::optional<Gang> GangGate::pick_to_stand_aside() const {
+  return gathering_.empty() ? std::nullopt : std::optional(gathering_.back());
+}
+
+void GangGate::stood_aside(QueueId queue) { aside_.push_back(leave(queue)); }
+
+void GangGate::retry() {
+  if (aside_.empty()) return;
+  for (const Gang& gang : std::exchange(aside_, {})) join(gang);
+}
+
+}  // namespace yardage

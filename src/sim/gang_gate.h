@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "sched/scheduler.h"
+#include "sim/masters/master.h"
+
+namespace yardage {
+
+// A parallel task: containers that are of no use until all have been granted.
+struct Gang {
+  AppId app = 0;
+  QueueId queue = 0;
+  Attempt attempt;
+  TimeMs ready_ms = 0;
+  Resources total;
+};
+
+// Keeps partly granted gangs from holding each other up for ever. Gangs gather one at a time in each queue, in order,
+// and across queues only while the cluster could hold them all. If they stall even so, the latest stands aside.
+class GangGate {
+ public:
+  explicit GangGate(const Resources& room) : room_(room) {}
+
+  void join(const Gang& gang);
+  // The gang that was gathering in this queue has all of its containers.
+  void gathered(QueueId queue);
+  // A gang that may start to gather now.
+  std::optional<Gang> admit();
+
+  // Picks a gang to give back what it holds. It keeps its place among the gathering until `stood_aside`.
+  std::optional<Gang> pick_to_stand_aside() const;
+  void stood_aside(QueueId queue);
+  // Something has ended, so those that stood aside may try again, after those in line.
+  void retry();
+  bool has_news() const { return has_news_; }
+
+ private:
+  Gang leave(QueueId queue);
+
+  Resources room_;  // What the gangs that are gathering leave of the cluster.
+  bool has_news_ = false;
+  std::uint64_t joined_ = 0;
+  std::map<QueueId, std::deque<std::pair<std::uint64_t, Gang>>> lines_;
+  std::vector<Gang> gathering_;
+  std::vector<Gang> aside_;
+};
+
+}  // namespace yardage

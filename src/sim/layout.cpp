@@ -1,0 +1,69 @@
+#include "sim/layout.h"
+
+#include <ankerl/unordered_dense.h>
+
+#include <algorithm>
+#include <format>
+#include <string_view>
+#include <utility>
+
+#include "base/random.h"
+#include "base/words.h"
+
+namespace yardage {
+
+Layout::Layout(const Workload& workload, const Scenario& scenario, Notes& notes) : topology_(order_nodes(scenario)) {
+  std::vector<NodeId> first_due;
+  for (TimeMs phase_ms = 0; phase_ms < std::min(scenario.simulation.node_heartbeat_ms, kMinuteMs); ++phase_ms) {
+    first_due.push_back(this->first_due(phase_ms));
+  }
+  first_due_ = std::move(first_due);
+  // Waiting for a nearby node is counted in heartbeats, so without them there is none.
+  if (scenario.simulation.overheads && topology_.node_count() > 0) place_hosts(workload, notes);
+}
+
+std::vector<Node> Layout::order_nodes(const Scenario& scenario) {
+  const SimulationSettings& settings = scenario.simulation;
+  std::vector<std::pair<TimeMs, NodeId>> order;
+  for (NodeId listed = 0; listed < scenario.cluster.nodes.size(); ++listed) {
+    order.emplace_back(Random(scenario.seed, "node phase", listed).below(settings.node_heartbeat_ms), listed);
+  }
+  if (settings.overheads) std::ranges::sort(order);
+
+  std::vector<Node> nodes;
+  for (const auto& [phase_ms, listed] : order) {
+    phases_ms_.push_back(settings.overheads ? phase_ms : 0);
+    listed_as_.push_back(listed);
+    nodes.push_back(scenario.cluster.nodes[listed]);
+  }
+  return nodes;
+}
+
+NodeId Layout::first_due(TimeMs phase_ms) const {
+  if (phase_ms < std::ssize(first_due_)) return first_due_[phase_ms];
+  return static_cast<NodeId>(std::ranges::lower_bound(phases_ms_, phase_ms) - phases_ms_.begin());
+}
+
+// A task's data lies somewhere on any cluster, so a host that this one lacks is stood in for by one of its nodes.
+void Layout::place_hosts(const Workload& workload, Notes& notes) {
+  if (workload.tasks.hosts.empty()) return;
+  ankerl::unordered_dense::map<std::string_view, NodeId> by_name;
+  std::vector<NodeId> by_listing(topology_.node_count());
+  for (NodeId node = 0; node < topology_.node_count(); ++node) {
+    by_name.emplace(topology_.node(node).host, node);
+    by_listing[listed_as_[node]] = node;
+  }
+  std::int64_t strangers = 0;
+  for (const Host& host : workload.hosts) {
+    const auto [entry, added] = by_name.try_emplace(host.name, by_listing[strangers % by_listing.size()]);
+    strangers += added;
+    hosts_.push_back(entry->second);
+  }
+  if (strangers > 0) {
+    notes.assumptions.push_back(
+        std::format("Tasks prefer {} that the cluster lacks; the cluster's nodes stand in for them in turn.",
+                    count_of(strangers, "host")));
+  }
+}
+
+}  // namespace yardage

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "conf/scenario.h"
+#include "model/workload.h"
+#include "sched/topology.h"
+
+namespace yardage {
+
+// Where and when: the order and phase of the nodes' heartbeats, and the node that stands for each host in the trace.
+class Layout {
+ public:
+  Layout(const Workload& workload, const Scenario& scenario, Notes& notes);
+
+  const Topology& topology() const { return topology_; }
+  // A node's place in Scenario::cluster.
+  NodeId listed_as(NodeId node) const { return listed_as_[node]; }
+  TimeMs phase_ms(NodeId node) const { return phases_ms_[node]; }
+  // The first node whose phase is at least this, or the node count.
+  NodeId first_due(TimeMs phase_ms) const;
+
+  // False if preferred hosts play no part in this run.
+  bool has_hosts() const { return !hosts_.empty(); }
+  NodeId node_of(HostId host) const { return hosts_[host]; }
+
+ private:
+  std::vector<Node> order_nodes(const Scenario& scenario);
+  void place_hosts(const Workload& workload, Notes& notes);
+
+  std::vector<NodeId> listed_as_;
+  std::vector<TimeMs> phases_ms_;
+  std::vector<NodeId> first_due_;  // By phase, for periods short enough to tabulate.
+  std::vector<NodeId> hosts_;
+  Topology topology_;
+};
+
+}  // namespace yardage

@@ -1,0 +1,79 @@
+#include "sim/ledger.h"
+
+#include <algorithm>
+
+namespace yardage {
+namespace {
+
+constexpr std::size_t kBatchRows = 8192;
+
+}  // namespace
+
+Ledger::Ledger(RunResult& result, RowSink* sink, TimeMs step_ms, TimeMs heartbeat_ms)
+    : result_(result),
+      sink_(sink),
+      step_ms_(step_ms),
+      heartbeat_ms_(heartbeat_ms),
+      next_sample_ms_(sink == nullptr ? kNever : result.begin_ms),
+      accounts_(result.queues.size()) {
+  for (QueueId queue = 0; queue < result.queues.size(); ++queue) {
+    sampled_.push_back({.queue = queue});
+    if (result.queues[queue].leaf) changing(queue);
+  }
+  if (sink_ != nullptr) sink_->begin(result.queues);
+}
+
+void Ledger::end(QueueId leaf, const Resources& size, const ContainerRow& row) {
+  changing(leaf).used -= size;
+  const double seconds = static_cast<double>(row.finish_ms - row.start_ms) / kSecondMs;
+  ResourceSeconds& used = result_.queues[leaf].used;
+  for (std::size_t type = 0; type < kMaxResourceTypes; ++type) used[type] += static_cast<double>(size[type]) * seconds;
+  ++result_.containers;
+  result_.containers_delayed += row.start_ms - row.ready_ms > heartbeat_ms_;
+  if (sink_ == nullptr) return;
+  containers_.push_back(row);
+  if (containers_.size() == kBatchRows) flush();
+}
+
+// Writes a row for each queue that differs from its last, and for all of them at first.
+void Ledger::sample(TimeMs now_ms) {
+  std::vector<QueueId> to_write;
+  for (const QueueId leaf : changed_) {
+    Account& account = accounts_[leaf];
+    account.changed = false;
+    const Resources more_used = account.used - sampled_[leaf].used;
+    const Resources more_pending = account.pending - sampled_[leaf].pending;
+    if (more_used == Resources{} && more_pending == Resources{} && next_sample_ms_ != result_.begin_ms) continue;
+    for (QueueId queue = leaf; queue != kNoQueue; queue = result_.queues[queue].parent) {
+      sampled_[queue].time_ms = next_sample_ms_;
+      sampled_[queue].used += more_used;
+      sampled_[queue].pending += more_pending;
+      to_write.push_back(queue);
+    }
+  }
+  changed_.clear();
+  std::ranges::sort(to_write);
+  to_write.erase(std::ranges::unique(to_write).begin(), to_write.end());
+  for (const QueueId queue : to_write) timeline_.push_back(sampled_[queue]);
+  if (timeline_.size() >= kBatchRows) flush();
+  next_sample_ms_ += (now_ms - next_sample_ms_ + step_ms_ - 1) / step_ms_ * step_ms_;
+}
+
+void Ledger::flush() {
+  if (!containers_.empty()) sink_->add(containers_);
+  if (!timeline_.empty()) sink_->add(timeline_);
+  containers_.clear();
+  timeline_.clear();
+}
+
+void Ledger::close() {
+  for (std::size_t queue = result_.queues.size(); queue-- > 1;) {
+    ResourceSeconds& above = result_.queues[result_.queues[queue].parent].used;
+    for (std::size_t type = 0; type < kMaxResourceTypes; ++type) above[type] += result_.queues[queue].used[type];
+  }
+  if (sink_ == nullptr) return;
+  sample(next_sample_ms_);
+  flush();
+}
+
+}  // namespace yardage

@@ -1,0 +1,76 @@
+#include "sim/masters/mapreduce_master.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace yardage {
+
+MapReduceMaster::MapReduceMaster(const MasterSetup& setup) : GraphMaster(setup, setup.start_ms) {
+  for (StageId id = job().first_stage; id < job().first_stage + job().stage_count; ++id) {
+    if (workload().stages[id].kind == StageKind::kReduce) {
+      hold(id);
+      held_.push_back(id);
+    } else {
+      maps_to_launch_ += workload().stages[id].task_count;
+    }
+  }
+  // In 32 bits, as MapReduce does: 0.05 of 100 maps is then 5 and not 6.
+  const float wanted = static_cast<float>(setup.settings.reduce_slow_start) * static_cast<float>(maps_to_launch_);
+  maps_before_reduces_ = std::min(static_cast<std::int64_t>(std::ceil(wanted)), maps_to_launch_);
+}
+
+void MapReduceMaster::collect(TimeMs now_ms, std::vector<Attempt>& ready) {
+  if (reduces_due()) {
+    for (const StageId stage : std::exchange(held_, {})) let_go(stage);
+  }
+  GraphMaster::collect(now_ms, ready);
+}
+
+Master::Ending MapReduceMaster::launch(const Attempt& attempt, TimeMs now_ms) {
+  Ending ending = GraphMaster::launch(attempt, now_ms);
+  if (!is_reduce(attempt)) {
+    maps_to_launch_ -= is_last(attempt);
+    maps_end_ms_ = std::max(maps_end_ms_, ending.time_ms);
+  } else if (ending.exit == ContainerExit::kSucceeded) {
+    ending.time_ms = std::max(ending.time_ms, maps_end_ms_);
+  }
+  return ending;
+}
+
+bool MapReduceMaster::ended(const Attempt& attempt) {
+  maps_done_ += !is_reduce(attempt) && is_last(attempt);
+  return GraphMaster::ended(attempt) || reduces_due();
+}
+
+TimeMs MapReduceMaster::ideal_ms() const {
+  const auto for_tasks = [&](bool reduces, auto&& action) {
+    for (const Stage& stage : workload().stages_of(job())) {
+      if ((stage.kind == StageKind::kReduce) != reduces) continue;
+      for (TaskId task = stage.first_task; task < stage.first_task + stage.task_count; ++task) action(task);
+    }
+  };
+  std::vector<TimeMs> map_ends_ms;
+  TimeMs reduces_ready_ms = 0;
+  TimeMs longest_ms = 0;
+  for_tasks(false, [&](TaskId task) {
+    const std::span<const LaterAttempt> later = workload().tasks.later_attempts_of(task);
+    TimeMs start_ms = workload().tasks.release_of(task);
+    TimeMs end_ms = start_ms + workload().tasks.duration_ms[task];
+    for (const LaterAttempt& attempt : later) {
+      start_ms = attempt.overlap_after_ms == kNoTime ? end_ms : start_ms + attempt.overlap_after_ms;
+      end_ms = start_ms + attempt.duration_ms;
+    }
+    map_ends_ms.push_back(end_ms);
+    reduces_ready_ms = std::max(reduces_ready_ms, start_ms);
+    longest_ms = std::max(longest_ms, ideal_end_ms(task, 0));
+  });
+  if (maps_before_reduces_ > 0) {
+    const auto last_needed = map_ends_ms.begin() + maps_before_reduces_ - 1;
+    std::ranges::nth_element(map_ends_ms, last_needed);
+    reduces_ready_ms = std::max(reduces_ready_ms, *last_needed);
+  }
+  for_tasks(true, [&](TaskId task) { longest_ms = std::max(longest_ms, ideal_end_ms(task, reduces_ready_ms)); });
+  return longest_ms;
+}
+
+}  // namespace yardage

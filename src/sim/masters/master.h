@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "conf/scenario.h"
+#include "model/run.h"
+#include "model/workload.h"
+
+namespace yardage {
+
+// One try at a task.
+struct Attempt {
+  StageId stage = 0;
+  TaskId task = kNoTask;
+  std::uint32_t index = 0;  // 0 for the first, then places in the task's later attempts from 1.
+
+  friend auto operator<=>(const Attempt&, const Attempt&) = default;
+};
+
+// An application master's plan: what is ready to run, how long it runs, and when the job is done. The engine does the
+// asking and launching for it.
+class Master {
+ public:
+  struct Ending {
+    TimeMs time_ms = 0;
+    ContainerExit exit = ContainerExit::kSucceeded;
+  };
+
+  virtual ~Master() = default;
+
+  // Adds the attempts that have become ready.
+  virtual void collect(TimeMs now_ms, std::vector<Attempt>& ready) = 0;
+  virtual Ending launch(const Attempt& attempt, TimeMs now_ms) = 0;
+  // Returns whether the master now has something to do.
+  virtual bool ended(const Attempt& attempt) = 0;
+  // When it next has something to do if no attempt ends, or kNever.
+  virtual TimeMs next_timer_ms() const = 0;
+  virtual bool done(TimeMs now_ms) const = 0;
+  // How long the job takes if it never waits.
+  virtual TimeMs ideal_ms() const = 0;
+};
+
+struct MasterSetup {
+  const Workload& workload;
+  const Job& job;
+  const SimulationSettings& settings;
+  TimeMs start_ms;
+};
+
+std::unique_ptr<Master> make_master(const MasterSetup& setup);
+
+}  // namespace yardage

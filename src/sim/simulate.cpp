@@ -1,0 +1,58 @@
+#include "sim/simulate.h"
+
+#include <algorithm>
+#include <format>
+
+#include "base/words.h"
+#include "sim/drivers.h"
+#include "sim/recorder.h"
+
+namespace yardage {
+namespace {
+
+template <typename Predicate>
+std::int64_t jobs_asking(const Workload& workload, Predicate wanted) {
+  if (std::ranges::none_of(workload.requests, wanted)) return 0;
+  return std::ranges::count_if(workload.jobs, [&](const Job& job) {
+    return wanted(workload.requests[job.master_request]) ||
+           std::ranges::any_of(workload.stages_of(job),
+                               [&](const Stage& stage) { return wanted(workload.requests[stage.request]); });
+  });
+}
+
+void note_unmodelled_requests(const Workload& workload, Notes& notes) {
+  if (const auto jobs = jobs_asking(workload, [](const Request& request) { return request.label != kNoName; })) {
+    notes.warnings.push_back(
+        std::format("Node labels are not modelled: the label expressions of {} are ignored, and any node may run them.",
+                    count_of(jobs, "job")));
+  }
+  if (const auto jobs = jobs_asking(workload, [](const Request& request) { return request.opportunistic; })) {
+    notes.warnings.push_back(std::format(
+        "Opportunistic containers are not modelled: those of {} are scheduled as guaranteed.", count_of(jobs, "job")));
+  }
+}
+
+}  // namespace
+
+RunResult simulate(const Workload& workload, const Scenario& scenario, const SimulationOptions& options) {
+  RunResult result;
+  note_unmodelled_requests(workload, result.notes);
+  if (!workload.jobs.empty()) result.begin_ms = std::ranges::min(workload.jobs, {}, &Job::submit_ms).submit_ms;
+
+  const Layout layout(workload, scenario, result.notes);
+  std::unique_ptr<Scheduler> scheduler = options.scheduler(scenario, layout.topology());
+  if (options.record != nullptr) {
+    scheduler = record_calls(std::move(scheduler), scenario, layout, result.begin_ms, *options.record);
+  }
+
+  Engine engine(workload, scenario, layout, *scheduler, options, result);
+  if (scenario.simulation.overheads) {
+    run_with_heartbeats(engine, *scheduler, layout, scenario.simulation);
+  } else {
+    run_without_overheads(engine, *scheduler, layout, scenario.simulation);
+  }
+  engine.close();
+  return result;
+}
+
+}  // namespace yardage

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "model/run.h"
+
+namespace yardage {
+
+// Says what holds a job that can never go on. With no reason, it is a parallel task that could not be gathered.
+std::string stuck_diagnostic(std::optional<WaitReason> reason, std::string_view queue, bool cluster_is_empty);
+
+}  // namespace yardage
