@@ -61,6 +61,9 @@ void Reading::shift_to_first_submission() {
   if (workload.jobs.empty()) return;
   const TimeMs origin_ms = std::ranges::min_element(workload.jobs, {}, &Job::submit_ms)->submit_ms;
   workload.origin_ms = origin_ms;
+  if (origin_ms >= 1'000'000'000 && origin_ms < 2'500'000'000) {
+    warn(std::format("times were read as milliseconds, but the first, {}, looks like seconds since 1970.", origin_ms));
+  }
   for (Job& job : workload.jobs) job.submit_ms -= origin_ms;
   for (std::vector<TimeMs>* column : {&workload.observed.job_start_ms, &workload.observed.job_finish_ms}) {
     for (TimeMs& time_ms : *column) time_ms = time_ms < origin_ms ? kNoTime : time_ms - origin_ms;

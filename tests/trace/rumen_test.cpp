@@ -90,6 +90,12 @@ TEST(Rumen, CountsAllThatItLeavesOut) {
   }
 }
 
+TEST(Rumen, WarnsOfTimesThatLookLikeSeconds) {
+  const Workload workload = read_text(R"({"jobID": "j", "submitTime": 1300000000,
+    "mapTasks": [{"attempts": [{"startTime": 1300000001, "finishTime": 1300000002}]}]})");
+  EXPECT_THAT(workload.notes.warnings, ElementsAre(HasSubstr("looks like seconds since 1970")));
+}
+
 TEST(Rumen, RefusesAJobWithoutItsIdOrSubmitTime) {
   EXPECT_THAT(refusal(R"({"submitTime": 5})"), HasSubstr("no \"jobID\""));
   EXPECT_THAT(refusal("\n{\"jobID\": \"j\", \"submitTime\": -1}"),

@@ -94,6 +94,17 @@ TEST(Sls, PutsARunOfTasksThatAskAlikeInOneStage) {
   EXPECT_THAT(workload.parents, IsEmpty());
 }
 
+TEST(Sls, KeepsEachTasksHostAmongManyOfAnyLength) {
+  const auto path = [](TaskId task) { return std::format("/r/{:x>{}}", task % 10'000, task % 80); };
+  std::string text = R"({"job.tasks": [)";
+  for (TaskId task = 0; task < 20'000; ++task)
+    text += std::format(R"({{"duration.ms": 1, "container.host": "{}"}},)", path(task));
+  const Workload workload = read_text(text + R"({"duration.ms": 1, "container.host": " "}]})");
+  EXPECT_EQ(workload.hosts.size(), 10'000);
+  for (TaskId task = 0; task < 20'000; ++task) ASSERT_THAT(test::hosts_of(workload, task), ElementsAre(path(task)));
+  EXPECT_THAT(test::hosts_of(workload, 20'000), IsEmpty());
+}
+
 TEST(Sls, AStreamJobLastsFromItsStartToItsEnd) {
   const Workload workload =
       read_text(job_with(R"("yarn.sls.am.type": "stream", "job.start.ms": 1000, "job.end.ms": 61000)"));
@@ -138,6 +149,7 @@ TEST(Sls, NamesTheLineAndJobOfAFaultEvenIfTheIdComesLater) {
 
 TEST(Sls, RefusesEachKindOfBadJobWithItsCause) {
   const std::vector<std::pair<std::string, std::string>> cases = {
+      {R"({"num.nodes": null})", "neither a job nor the cluster"},
       {R"({"job.id": "a"})", "no tasks"},
       {R"({"job.tasks": []})", "no tasks"},
       {R"({"job.tasks": {}})", "\"job.tasks\" holds an object. Give a list"},

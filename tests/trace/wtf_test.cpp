@@ -180,10 +180,10 @@ TEST_F(Wtf, ReadsBackTheGraphThatItWrote) {
 
 TEST_F(Wtf, WritesABarrierInPlaceOfAVeryWideShuffle) {
   const Workload wide = test::read_text(
-      R"({"job.tasks": [{"count": 2000, "duration.ms": 7}, {"count": 600, "duration.ms": 50, "container.type": "reduce"}]})");
-  EXPECT_THAT(test::told(find_format("wtf")->write(wide, folder.path(), {})), HasSubstr("very wide shuffle"));
+      R"({"job.tasks": [{"count": 5000, "duration.ms": 7}, {"count": 4001, "duration.ms": 50, "container.type": "reduce"}]})");
+  EXPECT_THAT(test::told(find_format("wtf")->write(wide, folder.path(), {})), HasSubstr("a task of no length"));
   const Workload copy = read();
-  EXPECT_EQ(copy.tasks.size(), 2601);
+  EXPECT_EQ(copy.tasks.size(), 9002);
   EXPECT_EQ(copy.stages.size(), 3);
   EXPECT_EQ(longest_path_ms(copy, copy.jobs.at(0)), 57);
 }

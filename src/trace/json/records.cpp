@@ -39,8 +39,9 @@ std::optional<BadRecord> find_damage(const JsonRecord& record) {
   // Says how much goes with the record if it is skipped.
   const std::string extent = last_line > record.line ? std::format(" on lines {} to {}", record.line, last_line) : "";
   if (record.shape == Shape::kStrayText) {
-    return BadRecord(std::format("the text '{}'{} is not a JSON object", excerpt(text), extent),
-                     "Remove it, or check the brackets before it");
+    return BadRecord(
+        std::format("the text '{}'{} is not a JSON object", excerpt(trimmed(text.substr(0, text.find('\n')))), extent),
+        "Remove it, or check the brackets before it");
   }
   if (record.depth > kMaxJsonDepth) {
     return BadRecord(std::format("the record is nested deeper than the limit of {} levels", kMaxJsonDepth),
@@ -66,7 +67,8 @@ InputError describe(const Reading& reading, const JsonRecord& record, std::strin
   const BadRecord fault = find_damage(record).value_or(complaint);
   const auto offset = static_cast<std::size_t>(fault.position != nullptr ? fault.position - record.text.data() : 0);
   std::string place = std::format("{}:{}", reading.path.string(), line_at(record, offset));
-  if (const std::string_view id = find_id(record.text, id_key); !id.empty()) place += ", job " + excerpt(id);
+  const std::string_view id = record.shape == Shape::kStrayText ? "" : find_id(record.text, id_key);
+  if (!id.empty()) place += ", job " + excerpt(id);
   return {place, fault.what(), fault.remedy};
 }
 

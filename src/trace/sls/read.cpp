@@ -2,6 +2,7 @@
 #include <optional>
 #include <utility>
 
+#include "trace/sls/host_cache.h"
 #include "trace/sls/record.h"
 #include "trace/sls/sls.h"
 #include "trace/sls/terms.h"
@@ -11,7 +12,8 @@ namespace {
 
 class SlsReader {
  public:
-  explicit SlsReader(Reading& reading) : reading_(reading), builder_(reading.builder), parser_(reading.builder) {}
+  explicit SlsReader(Reading& reading)
+      : reading_(reading), builder_(reading.builder), parser_(reading.builder), hosts_(reading.builder) {}
 
   void read(JsonValue& object) {
     ResourceNames& types = builder_.workload().resource_names;
@@ -39,10 +41,8 @@ class SlsReader {
       const std::int64_t copies = std::max<std::int64_t>(record.count, 1);
       validate(record, copies);
       zero_counts_ += record.count == 0 ? 1 : 0;
-      // In a loop of their own, the cache misses of these look-ups overlap.
-      hosts_.clear();
-      for (const std::string_view path : record.hosts) hosts_.push_back(builder_.host(trimmed(path)));
-      for (std::int64_t copy = 0; copy < copies; ++copy) add_job(record);
+      const std::span<const HostId> hosts = hosts_.ids_of(record.hosts);
+      for (std::int64_t copy = 0; copy < copies; ++copy) add_job(record, hosts);
     }
     if (record.node_count) {
       ClusterHint& cluster = builder_.workload().cluster;
@@ -53,6 +53,9 @@ class SlsReader {
   }
 
   void validate(const SlsRecord& record, std::int64_t copies) {
+    if (!record.has_job) {
+      throw BadRecord("the object is neither a job nor the cluster", R"(Give it "job.tasks" or "num.nodes")");
+    }
     if (record.entries.empty()) throw BadRecord("the job has no tasks", R"(List at least one under "job.tasks")");
     if (record.master == MasterKind::kStream && record.end_ms <= record.start_ms) {
       throw BadRecord("the stream job has no end after its start", R"(Give a "job.end.ms" later than "job.start.ms")");
@@ -62,7 +65,7 @@ class SlsReader {
     reading_.require_room(static_cast<std::uint64_t>(copies), tasks);
   }
 
-  void add_job(const SlsRecord& record) {
+  void add_job(const SlsRecord& record, std::span<const HostId> hosts) {
     // SLS numbers a job by its place if it has no id or is one of several copies.
     const bool numbered = record.id.empty() || record.count > 1;
     const bool stream = record.master == MasterKind::kStream;
@@ -79,7 +82,7 @@ class SlsReader {
     jobs_without_queue_ += record.queue.empty() ? 1 : 0;
 
     std::optional<std::uint32_t> ask;
-    auto host = hosts_.begin();
+    auto host = hosts.begin();
     for (const SlsEntry& entry : record.entries) {
       if (std::exchange(ask, entry.ask) != entry.ask) open_stage(record, record.asks[entry.ask], label);
       add_tasks(record, entry, entry.has_host ? *host++ : 0);
@@ -117,7 +120,7 @@ class SlsReader {
   Reading& reading_;
   WorkloadBuilder& builder_;
   SlsParser parser_;
-  std::vector<HostId> hosts_;  // Of the record in hand.
+  HostCache hosts_;
   std::uint64_t zero_counts_ = 0;
   std::uint64_t untyped_tasks_ = 0;
   std::uint64_t ignored_delays_ = 0;

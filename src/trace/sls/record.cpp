@@ -148,7 +148,7 @@ void SlsParser::parse_entry(JsonValue& object) {
     } else if (field.is("container.type")) {
       ask.kind = parse_task_type(field.text());
     } else if (field.is("container.host")) {
-      host = field.text();
+      host = trimmed(field.text());
     } else if (field.is("container.priority")) {
       ask.priority = parse_priority(field);
     } else if (field.is("container.start.ms")) {

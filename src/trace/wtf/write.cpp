@@ -23,8 +23,8 @@ constexpr std::string_view kTasksFile = "tasks/schema-1.0/part.0.parquet";
 constexpr std::string_view kWorkflowsFile = "workflows/schema-1.0/part.0.parquet";
 constexpr std::string_view kInformationFile = "workload/schema-1.0/generic_information.json";
 constexpr std::string_view kSignature = R"("workload_description": "Written by yardage convert")";
-// Beyond this many edges from maps to reduces, a barrier task stands between them.
-constexpr std::size_t kMaxShuffleEdges = 1'000'000;
+// If a trace needs more edges than this from maps to reduces, barrier tasks stand between them.
+constexpr std::uint64_t kMaxShuffleEdges = 20'000'000;
 
 // Only if writing the number gives the same text, so that distinct texts stay distinct.
 std::optional<std::int64_t> as_number(std::string_view text) {
@@ -61,6 +61,18 @@ struct Numbering {
   bool keeps_names = true;
   Ids names;  // Of users and groups, by NameId.
 };
+
+std::uint64_t shuffle_edges(const Workload& workload) {
+  std::uint64_t edges = 0;
+  for (const Job& job : workload.jobs) {
+    std::uint64_t maps = 0;
+    std::uint64_t reduces = 0;
+    for (const Stage& stage : workload.stages_of(job))
+      (stage.kind == StageKind::kReduce ? reduces : maps) += stage.task_count;
+    edges += maps * reduces;
+  }
+  return edges;
+}
 
 fs::path make_room(const fs::path& folder, std::string_view file) {
   std::error_code left_to_opening;
@@ -106,7 +118,7 @@ class WtfWriter {
       if (job.master == MasterKind::kMapReduce)
         append_ids(stages[place], stages[place].kind == StageKind::kReduce ? reduces : maps);
     }
-    if (maps.size() * reduces.size() > kMaxShuffleEdges) {
+    if (uses_barriers_ && maps.size() * reduces.size() > maps.size() + reduces.size()) {
       const auto barrier = static_cast<std::int64_t>(workload_.tasks.size() + barriers_++);
       write_row(job, workflow, {.id = barrier, .type = "dummy"}, maps, reduces);
       maps = reduces = {barrier};
@@ -187,6 +199,7 @@ class WtfWriter {
 
   const Workload& workload_;
   const Numbering& numbering_;
+  const bool uses_barriers_ = shuffle_edges(workload_) > kMaxShuffleEdges;
   fs::path folder_;
   ParquetTable tasks_;
   ParquetTable workflows_;
@@ -249,8 +262,8 @@ Notes write_wtf(const Workload& workload, const fs::path& folder, const Progress
     writer.write_job(job);
   }
   Losses losses(workload, "WTF");
-  losses.add(writer.close(), "job", "a very wide shuffle compactly",
-             "a task of no length stands between maps and reduces");
+  losses.add(writer.close(), "job", "so many edges from maps to reduces compactly",
+             "a task of no length stands between them");
   add_job_losses(workload, numbering, losses);
   add_task_losses(workload, numbering, losses);
   losses.add_common();
