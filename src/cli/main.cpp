@@ -94,6 +94,11 @@ int run(const Arguments& arguments) {
 }  // namespace yardage
 
 int main(int argc, char** argv) {
-  const auto arguments = yardage::parse_arguments(argc, argv);
-  return arguments ? yardage::run(*arguments) : arguments.error();
+  try {
+    const auto arguments = yardage::parse_arguments(argc, argv);
+    return arguments ? yardage::run(*arguments) : arguments.error();
+  } catch (const std::exception& error) {
+    std::cerr << "yardage: internal error: " << error.what() << '\n';
+    return yardage::kExitOwnFault;
+  }
 }

@@ -28,7 +28,11 @@ std::string safe_name(std::string_view name) {
        "ordering-policy", "user-settings"});
   std::string safe(name);
   std::ranges::replace_if(
-      safe, [](unsigned char letter) { return letter <= ' ' || std::string_view(".,${}\x7f").contains(letter); }, '_');
+      safe,
+      [](char letter) {
+        return static_cast<unsigned char>(letter) <= ' ' || std::string_view(".,${}\x7f").contains(letter);
+      },
+      '_');
   return std::ranges::contains(kReserved, safe) ? safe + "_" : safe;
 }
 

@@ -86,7 +86,8 @@ class NodeFileReader {
       const std::size_t at = start + (syntax != nullptr ? syntax->byte - 1 : 0);
       const std::string place = std::format("{}:{}", list_.place, 1 + std::ranges::count(text.substr(0, at), '\n'));
       if (at >= text.size()) throw InputError(place, "ends in the middle of a rack", "Copy the whole file again");
-      throw InputError(place, text.contains('\0') ? "is not UTF-8 text" : "is not valid JSON", kLayout);
+      if (text.contains('\0')) throw InputError(place, "is not UTF-8 text", "Save it as UTF-8");
+      throw InputError(place, "is not valid JSON", "Look there for a comment, a stray comma or a word with no quotes");
     }
   }
 
@@ -107,7 +108,8 @@ class NodeFileReader {
     for (const auto& [field, value] : node.items()) {
       if (field == "node" || value.is_null()) continue;
       if (field == "labels") {
-        labelled_ += value.empty() || value == "" ? 0 : 1;
+        const auto* text = value.get_ptr<const std::string*>();
+        if (text != nullptr ? !text->empty() : !value.empty()) ++labelled_;
       } else if (const auto amount = whole_number(value)) {
         list_.set_amount(field, *amount, place);
       } else if (field.contains('/') || std::ranges::contains(list_.resource_names, field)) {

@@ -41,6 +41,7 @@ class Assumptions : public ::testing::Test {
   }
   std::vector<std::string> queues_of_jobs() const {
     std::vector<std::string> names;
+    names.reserve(workload.jobs.size());
     for (const Job& job : workload.jobs) names.push_back(workload.names[job.queue]);
     return names;
   }

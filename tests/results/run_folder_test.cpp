@@ -93,6 +93,7 @@ TEST_F(RunFolderTest, ATaskKeepsTheTracesIdOrElseHasItsIndexInItsJob) {
 
 TEST_F(RunFolderTest, RowsKeepTheirOrderAndNamesAcrossBatchesAndRowGroups) {
   std::vector<ContainerRow> rows;
+  rows.reserve(300'000);
   for (TimeMs at = 0; at < 300'000; ++at) rows.push_back({.job = at % 7 == 0 ? 2U : 1U, .start_ms = at});
   write(rows);
   const std::vector<std::string> starts = containers("start_ms");
