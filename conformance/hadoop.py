@@ -105,7 +105,12 @@ def _types(properties: Mapping[str, str]) -> str:
 
 def _start_jvm() -> subprocess.Popen[str]:
     classpath = os.pathsep.join([str(TARGET / "classes"), (TARGET / "classpath").read_text().strip()])
-    # With a hosts file of its own, the JVM never asks a name server about a log's made-up hosts.
-    options = ["-XX:+UseSerialGC", "-Dfile.encoding=UTF-8", f"-Djdk.net.hosts.file={os.devnull}", "-cp", classpath]
+    options = [
+        "-XX:+UseSerialGC",
+        "-XX:TieredStopAtLevel=1",  # Runs are too short to repay the optimising compiler.
+        "-Dfile.encoding=UTF-8",
+        f"-Djdk.net.hosts.file={os.devnull}",  # No name server is ever asked about a log's made-up hosts.
+        f"--class-path={classpath}",
+    ]
     command = [_from_java_environment("bin/java"), *options, "yardage.conformance.Main"]
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8")

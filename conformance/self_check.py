@@ -65,7 +65,9 @@ def _change_answer(name: str, field: str, value: object) -> Alteration:
 
 
 def _leave_out_heartbeat(call: Json) -> bool:
-    if call["call"] != "heartbeat" or call.get("finished") or not call.get("decisions"):
+    # A master's container is number 1. Without its grant, the log would be broken before any answer differed.
+    numbers = [decision.get("number") for decision in call.get("decisions", [])]
+    if call["call"] != "heartbeat" or call["finished"] or not numbers or 1 in numbers:
         return False
     call.clear()
     return True

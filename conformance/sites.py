@@ -1,6 +1,6 @@
 """Random clusters and scheduler settings. Limits are tight, so that each of them gets to decide something."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from random import Random
 
@@ -26,6 +26,7 @@ class Site:
     leaves: list[str] = field(default_factory=list)
     largest_mb: int = 8192  # The cluster's maximum allocation.
     largest_vcores: int = 4
+    one_task_per_host: bool = False  # No two tasks of a job may prefer the same host.
 
 
 class Chooser:
@@ -63,6 +64,12 @@ def fifo_site(random: Random) -> Site:
     site = _yarn_site(random, random_nodes(random))
     site.properties["yarn.resourcemanager.scheduler.class"] = SCHEDULERS + "fifo.FifoScheduler"
     site.leaves = ["default"]
+    # Hadoop's FifoScheduler throws if, on one heartbeat, it grants a host more containers than its rack still wants.
+    # Either of these keeps it from getting there.
+    if random.random() < 0.5:
+        site.one_task_per_host = True
+    else:
+        site.nodes = [replace(node, rack=f"rack{number}") for number, node in enumerate(site.nodes)]
     return site
 
 

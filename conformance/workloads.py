@@ -52,7 +52,18 @@ class _JobMaker:
         }
         types = ["map", "map", "reduce"][random.randint(0, 1) : random.randint(2, 3)]
         job["job.tasks"] = [task for task_type in types for task in self._stage(kind, task_type)]
+        if self._site.one_task_per_host:
+            job["job.tasks"] = self._with_distinct_hosts(job["job.tasks"])
         return job
+
+    def _with_distinct_hosts(self, entries: list[Json]) -> list[Json]:
+        nodes = self._random.sample(self._site.nodes, len(self._site.nodes))
+        tasks = [entry | {"count": 1} for entry in entries for _ in range(entry["count"])]
+        for task in tasks:
+            if task.pop("container.host", None) and nodes:
+                node = nodes.pop()
+                task["container.host"] = f"/{node.rack}/{node.host}"
+        return tasks
 
     def _rarely(self) -> bool:
         return self._random.random() < 0.015

@@ -31,7 +31,8 @@ final class StateReport {
       if (attempt != null) {
         lines.add(
             "application %d of %s: uses %s, has reserved %s"
-                .formatted(number, attempt.getUser(), attempt.getCurrentConsumption(), attempt.getCurrentReservation()));
+                .formatted(
+                    number, attempt.getUser(), attempt.getCurrentConsumption(), attempt.getCurrentReservation()));
         attempt.getSchedulerKeys().forEach(key -> lines.add("  " + describe(attempt, key)));
         driver.subject().describeQueues(attempt).forEach(text -> lines.add("  " + text));
       }

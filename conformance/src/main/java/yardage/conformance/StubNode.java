@@ -42,14 +42,16 @@ final class StubNode {
             .build();
   }
 
-  /** The log does not say when a container was launched, and no decision depends on it, so that is told with its end. */
+  /** No decision depends on when a container was launched, so its launch is reported with its end. */
   SchedulerEvent heartbeat(List<ContainerId> finished) {
     news =
         finished.isEmpty()
             ? List.of()
             : List.of(
                 new UpdatedContainerInfo(
-                    statuses(finished, ContainerState.RUNNING), statuses(finished, ContainerState.COMPLETE), List.of()));
+                    statuses(finished, ContainerState.RUNNING),
+                    statuses(finished, ContainerState.COMPLETE),
+                    List.of()));
     return new NodeUpdateSchedulerEvent(node);
   }
 
