@@ -24,11 +24,13 @@ double seconds(double time_ms) { return std::round(time_ms) / kSecondMs; }
 
 std::string describe_tasks(const Workload& workload, const WorkloadFigures& figures) {
   std::string text = commas(figures.tasks);
-  if (figures.maps + figures.reduces > 0)
+  if (figures.maps + figures.reduces > 0) {
     text += std::format(" ({}, {})", counted(figures.maps, "map"), counted(figures.reduces, "reduce"));
+  }
   if (figures.attempts != figures.tasks) text += " in " + counted(figures.attempts, "attempt");
-  if (figures.tasks != workload.tasks.size())
+  if (figures.tasks != workload.tasks.size()) {
     text += std::format("; {} can be replayed", commas(workload.tasks.size()));
+  }
   return text;
 }
 
@@ -71,8 +73,9 @@ std::string queue_table(const WorkloadFigures& figures) {
     table += std::format("{:{}} {:>9} {:>12} {:>9.1f}%\n", name(queue), width, commas(queue.jobs), commas(queue.tasks),
                          100 * queue.task_ms / std::max(figures.task_ms, 1.0));
   }
-  if (figures.queues.size() > kQueuesShown)
+  if (figures.queues.size() > kQueuesShown) {
     table += std::format("and {} more\n", commas(figures.queues.size() - kQueuesShown));
+  }
   return table;
 }
 
@@ -96,10 +99,12 @@ std::string inspect_text(const Workload& workload) {
     line("Largest asks", describe_largest(workload, figures.largest_request));
   }
   const ClusterHint& cluster = workload.cluster;
-  if (cluster.node_count > 0)
+  if (cluster.node_count > 0) {
     line("Cluster", counted(cluster.node_count, "node") + " in " + counted(cluster.rack_count, "rack"));
-  if (!cluster.topology.empty())
+  }
+  if (!cluster.topology.empty()) {
     line("Topology", counted(cluster.topology.size(), "host") + " in " + counted(figures.topology_racks, "rack"));
+  }
   return text + queue_table(figures);
 }
 

@@ -14,8 +14,9 @@ void add_stage(const Workload& workload, const Job& job, const Stage& stage, Que
   double task_ms = 0;
   for (TaskId task = stage.first_task; task < stage.first_task + stage.task_count; ++task) {
     task_ms += static_cast<double>(tasks.duration_ms[task]);
-    for (const LaterAttempt& attempt : tasks.later_attempts_of(task))
+    for (const LaterAttempt& attempt : tasks.later_attempts_of(task)) {
       task_ms += static_cast<double>(attempt.duration_ms);
+    }
     if (job.master == MasterKind::kWorkflow) {
       figures.last_submit_ms = std::max(figures.last_submit_ms, job.submit_ms + tasks.release_of(task));
     }

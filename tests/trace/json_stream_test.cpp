@@ -68,8 +68,9 @@ class Author {
   }
   void string() {
     put("\"");
-    for (std::int64_t left = random_.below(12); left-- > 0;)
+    for (std::int64_t left = random_.below(12); left-- > 0;) {
       put(any({"\\\\", "\\\"", "{", "]", "//", "/*", "é", "abcdefg"}));
+    }
     put("\"");
   }
   void object(int depth) {

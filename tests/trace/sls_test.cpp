@@ -97,8 +97,9 @@ TEST(Sls, PutsARunOfTasksThatAskAlikeInOneStage) {
 TEST(Sls, KeepsEachTasksHostAmongManyOfAnyLength) {
   const auto path = [](TaskId task) { return std::format("/r/{:x>{}}", task % 10'000, task % 80); };
   std::string text = R"({"job.tasks": [)";
-  for (TaskId task = 0; task < 20'000; ++task)
+  for (TaskId task = 0; task < 20'000; ++task) {
     text += std::format(R"({{"duration.ms": 1, "container.host": "{}"}},)", path(task));
+  }
   const Workload workload = read_text(text + R"({"duration.ms": 1, "container.host": " "}]})");
   EXPECT_EQ(workload.hosts.size(), 10'000);
   for (TaskId task = 0; task < 20'000; ++task) ASSERT_THAT(test::hosts_of(workload, task), ElementsAre(path(task)));

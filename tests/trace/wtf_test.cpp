@@ -52,8 +52,9 @@ class Wtf : public ::testing::Test {
   // A chain of tasks that each run for 10 s, submitted `gap` apart.
   void write_chain(std::int64_t gap, std::int64_t length = 30) const {
     std::vector<TaskRow> rows = {{.runtime_ms = 10'000}};
-    for (std::int64_t id = 1; id < length; ++id)
+    for (std::int64_t id = 1; id < length; ++id) {
       rows.push_back({.id = id, .parents = {id - 1}, .submit = id * gap, .runtime_ms = 10'000});
+    }
     write_part(rows);
   }
 
@@ -88,8 +89,10 @@ TEST_F(Wtf, GroupsOnlyTasksWithTheSameParentsChildrenAndRequest) {
               {.id = 5, .parents = {1, 2, 3}}});
   const Workload workload = read();
   std::vector<std::string> stages;
-  for (const Stage& stage : workload.stages)
+  stages.reserve(workload.stages.size());
+  for (const Stage& stage : workload.stages) {
     stages.push_back(workload.tasks.ids.substr(stage.first_task, stage.task_count));
+  }
   EXPECT_THAT(stages, ElementsAre("0", "4", "12", "3", "5"));
   EXPECT_THAT(workload.parents_of(workload.stages.back()), ElementsAre(2, 3));
 }
@@ -98,8 +101,9 @@ TEST_F(Wtf, JoinsWorkflowsThatAreSpreadOverPartsAndReuseIds) {
   write_part({{.workflow = 2, .id = 1, .parents = {0}}, {.workflow = 1, .id = 0, .runtime_ms = 7}}, "part.0.parquet");
   write_part({}, "part.1.parquet");
   write_part({{.workflow = 1, .id = 1, .parents = {0}}, {.workflow = 2, .id = 0, .runtime_ms = 8}}, "part.2.parquet");
-  for (const char* other : {"_SUCCESS", ".part.0.parquet.crc", "._part.0.parquet"})
+  for (const char* other : {"_SUCCESS", ".part.0.parquet.crc", "._part.0.parquet"}) {
     folder.write(std::string("tasks/schema-1.0/") + other, "x");
+  }
   for (const char* below : {"", "tasks", "tasks/schema-1.0"}) {
     const Workload workload = read({}, below);
     EXPECT_THAT(test::job_ids(workload), ElementsAre("1", "2"));

@@ -41,7 +41,7 @@ std::string_view JsonValue::unescaped_text() {
 void JsonValue::refuse(std::string_view wanted) {
   const std::string_view token = trimmed(value_.raw_json_token());
   const std::string found = token == "{" ? "an object" : token == "[" ? "a list" : excerpt(token);
-  throw BadRecord(std::format("\"{}\" holds {}", excerpt(key_), found), std::format("Give {}", wanted), token.data());
+  throw BadRecord(std::format("\"{}\" holds {}", excerpt(key_), found), std::format("Give {}", wanted), token.begin());
 }
 
 void JsonValue::refuse_range(std::int64_t least, std::int64_t most) {

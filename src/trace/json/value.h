@@ -19,7 +19,7 @@ class JsonValue {
   // With the length a constant, this compiles to a few word comparisons.
   template <std::size_t Size>
   [[gnu::always_inline]] bool is(const char (&key)[Size]) const {
-    return key_.size() == Size - 1 && std::memcmp(key_.data(), key, Size - 1) == 0;
+    return key_.size() == Size - 1 && std::memcmp(key_.begin(), key, Size - 1) == 0;
   }
   const char* position() { return value_.raw_json_token().data(); }
 

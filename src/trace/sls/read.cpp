@@ -106,8 +106,9 @@ class SlsReader {
   void add_tasks(const SlsRecord& record, const SlsEntry& entry, HostId host) {
     const auto count = static_cast<std::uint64_t>(std::max(entry.count, 1));
     zero_counts_ += entry.count == 0 ? 1 : 0;
-    if (record.master == MasterKind::kMapReduce && record.asks[entry.ask].kind == StageKind::kTask)
+    if (record.master == MasterKind::kMapReduce && record.asks[entry.ask].kind == StageKind::kTask) {
       untyped_tasks_ += count;
+    }
     const bool delayed = entry.delay_ms > 0 && record.master == MasterKind::kDag;
     if (entry.delay_ms > 0 && !delayed) ignored_delays_ += count;
     for (std::uint64_t copy = 0; copy < count; ++copy) {

@@ -90,8 +90,9 @@ class SlsWriter {
     std::string fields = std::format(R"("container.type": "{}", "container.priority": "{}"{})",
                                      stage.kind == StageKind::kReduce ? "reduce" : "map", request.priority,
                                      size_fields("container.", request.size));
-    if (request.allocation_id != -1)
+    if (request.allocation_id != -1) {
       fields += std::format(R"(, "container.allocation.id": "{}")", request.allocation_id);
+    }
     if (request.opportunistic) fields += R"(, "container.execution.type": "OPPORTUNISTIC")";
     return fields;
   }

@@ -46,8 +46,9 @@ class Field {
   std::vector<Field> elements() const {
     if (!*this || !value_->is_array() || value_->empty()) refuse("a list in [ ] with at least one entry");
     std::vector<Field> fields;
-    for (const Json& element : *value_)
+    for (const Json& element : *value_) {
       fields.emplace_back(*source_, &element, std::format("{}[{}]", path_, fields.size()));
+    }
     return fields;
   }
 
@@ -92,9 +93,10 @@ class Field {
 
   [[noreturn]] void refuse(std::string_view wanted) const {
     std::string cause = "it is missing";
-    if (*this)
+    if (*this) {
       cause = "it holds " + (value_->is_primitive() || value_->empty() ? excerpt(value_->dump())
                                                                        : std::format("an {}", value_->type_name()));
+    }
     refuse(cause, std::format("Give {}", wanted));
   }
   [[noreturn]] void refuse(std::string_view cause, std::string_view remedy) const {
@@ -243,8 +245,9 @@ Json parse_json(const std::filesystem::path& path) {
   if (const std::optional<SyntaxFault> fault = find_syntax_fault(text)) {
     const auto line = 1 + std::ranges::count(std::string_view(text).substr(0, fault->offset), '\n');
     const std::string place = std::format("{}:{}", path.string(), line);
-    if (fault->offset >= text.size())
+    if (fault->offset >= text.size()) {
       throw InputError(place, "the file is truncated", "Copy it again, or close its brackets");
+    }
     throw InputError(place, "the spec is not valid JSON: " + fault->detail, "Correct it");
   }
   return Json::parse(text, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);

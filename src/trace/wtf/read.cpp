@@ -54,8 +54,9 @@ class WtfReader {
   void validate(Row row) const {
     const auto require = [&](std::string_view column, auto value, std::int64_t least, std::int64_t most) {
       if (static_cast<double>(value) >= static_cast<double>(least) &&
-          static_cast<double>(value) <= static_cast<double>(most))
+          static_cast<double>(value) <= static_cast<double>(most)) {
         return;
+      }
       throw BadRow(
           row,
           value == kUnknown ? std::format("\"{}\" is unknown", column) : std::format("\"{}\" is {}", column, value),
@@ -105,8 +106,9 @@ class WtfReader {
   void add_job(std::span<const Row> rows, const WorkflowGraph& graph) {
     std::optional<Row> first;
     for (Task task = 0; task < rows.size(); ++task) {
-      if (graph.level_of(task) == 0 && (!first || table_.submit[rows[task]] < table_.submit[*first]))
+      if (graph.level_of(task) == 0 && (!first || table_.submit[rows[task]] < table_.submit[*first])) {
         first = rows[task];
+      }
     }
     const auto name = [&](std::int64_t id) { return id == kUnknown ? kNoName : builder_.name(std::to_string(id)); };
     const std::int64_t user = table_.user[*first];

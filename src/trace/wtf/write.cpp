@@ -67,8 +67,9 @@ std::uint64_t shuffle_edges(const Workload& workload) {
   for (const Job& job : workload.jobs) {
     std::uint64_t maps = 0;
     std::uint64_t reduces = 0;
-    for (const Stage& stage : workload.stages_of(job))
+    for (const Stage& stage : workload.stages_of(job)) {
       (stage.kind == StageKind::kReduce ? reduces : maps) += stage.task_count;
+    }
     edges += maps * reduces;
   }
   return edges;
@@ -113,10 +114,12 @@ class WtfWriter {
     Ids maps;
     Ids reduces;
     for (StageId place = 0; place < stages.size(); ++place) {
-      for (const StageId parent : workload_.parents_of(stages[place]))
+      for (const StageId parent : workload_.parents_of(stages[place])) {
         children[parent - job.first_stage].push_back(job.first_stage + place);
-      if (job.master == MasterKind::kMapReduce)
+      }
+      if (job.master == MasterKind::kMapReduce) {
         append_ids(stages[place], stages[place].kind == StageKind::kReduce ? reduces : maps);
+      }
     }
     if (uses_barriers_ && maps.size() * reduces.size() > maps.size() + reduces.size()) {
       const auto barrier = static_cast<std::int64_t>(workload_.tasks.size() + barriers_++);
