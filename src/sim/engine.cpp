@@ -251,10 +251,8 @@ void Engine::add_waiting(JobRun& run, std::int32_t change) {
   if (run.waiting == 0) result_.jobs[run.job].wait_ms += now_ms_ - run.waiting_since_ms;
 }
 
-std::uint32_t Engine::start(JobRun& run, Running running) {
+std::uint32_t Engine::start(JobRun& run, const Running& running) {
   moved();
-  running.live = true;
-  running.start_ms = now_ms_;
   ledger_.start(run.queue, scheduler_.size(running.container.size));
   ++run.containers;
   running_tasks_ += running.attempt.task != kNoTask;
@@ -265,6 +263,8 @@ std::uint32_t Engine::start(JobRun& run, Running running) {
   const std::uint32_t slot = free_slots_.back();
   free_slots_.pop_back();
   running_[slot] = running;
+  running_[slot].live = true;
+  running_[slot].start_ms = now_ms_;
   return slot;
 }
 

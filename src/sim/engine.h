@@ -98,7 +98,7 @@ class Engine {
   void fetch_grants(JobRun& run);
   void ask_for_ready(JobRun& run);
   void add_waiting(JobRun& run, std::int32_t change);
-  std::uint32_t start(JobRun& run, Running running);
+  std::uint32_t start(JobRun& run, const Running& running);
   void report_later(std::uint32_t slot);
   void ended(std::uint32_t slot);
   void write_row(JobRun& run, const Running& running);

@@ -1,0 +1,202 @@
+// Seeded random sites against plain twins of the fast paths. $YARDAGE_SEEDS runs more of them.
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+#include <numeric>
+#include <utility>
+
+#include "sched/forwarding_scheduler.h"
+#include "sim/random_site.h"
+
+namespace yardage::test {
+namespace {
+
+template <typename Check>
+void for_seeds(std::uint64_t usual, Check&& check_site) {
+  const char* asked = std::getenv("YARDAGE_SEEDS");
+  const std::uint64_t seeds = asked != nullptr ? std::stoull(asked) : usual;
+  for (std::uint64_t seed = 1; seed <= seeds && !::testing::Test::HasFailure(); ++seed) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    Site site = random_site(seed);
+    check_site(site);
+  }
+}
+
+// Writes down every decision and AM limit, counters included.
+class Witness final : public ForwardingScheduler {
+ public:
+  Witness(std::unique_ptr<Scheduler> inner, std::vector<std::int64_t>& seen)
+      : ForwardingScheduler(std::move(inner)), seen_(seen) {}
+
+  OrRefusal<void> submit(const Submission& submission, Decisions& decisions) override {
+    OrRefusal<void> answer = ForwardingScheduler::submit(submission, decisions);
+    seen_.push_back(master_limit(submission.queue).value_or(Resources{}).memory_mb());
+    return answer;
+  }
+  void heartbeat(NodeId node, std::span<const Container> finished, Decisions& decisions) override {
+    ForwardingScheduler::heartbeat(node, finished, decisions);
+    if (!decisions.empty()) audit();
+    for (const Decision& made : decisions) {
+      seen_.insert(seen_.end(), {std::to_underlying(made.kind), made.container.app, made.container.node, made.offers});
+    }
+  }
+
+ private:
+  std::vector<std::int64_t>& seen_;
+};
+
+template <typename Watcher, typename Findings>
+Outcomes run_watched(const Site& site, Findings& findings, Site::Log log) {
+  const auto watched = [&](const Scenario& scenario, const Topology& topology) {
+    return std::make_unique<Watcher>(make_scheduler(scenario, topology), findings);
+  };
+  return site.run({.scheduler = watched}, log);
+}
+
+TEST(RandomSites, GiveTheSameResultsWithHeartbeatsSkippedAndWalked) {
+  for_seeds(300, [](Site& site) {
+    std::vector<std::int64_t> seen_skipping;
+    std::vector<std::int64_t> seen_walking;
+    const Outcomes skipped =
+        run_watched<Witness>(site, seen_skipping, site.seed <= 40 ? Site::Log::kYes : Site::Log::kNo);
+    const Outcomes walked = run_watched<Witness>(site.set("yardage.heartbeats", "walk"), seen_walking, Site::Log::kNo);
+    EXPECT_TRUE(seen_skipping == seen_walking);
+    EXPECT_TRUE(skipped.rows == walked.rows);
+    EXPECT_TRUE(skipped.jobs == walked.jobs);
+    EXPECT_TRUE(skipped.queues == walked.queues);
+    EXPECT_TRUE(skipped.timeline == walked.timeline);
+  });
+}
+
+// Asks why every application waits at every step of time, and holds the scheduler's clocks to the sums.
+class PlainWaits final : public ForwardingScheduler {
+ public:
+  PlainWaits(std::unique_ptr<Scheduler> inner, WaitSplit& checked)
+      : ForwardingScheduler(std::move(inner)), checked_(checked) {}
+
+  OrRefusal<void> submit(const Submission& submission, Decisions& decisions) override {
+    OrRefusal<void> answer = ForwardingScheduler::submit(submission, decisions);
+    if (answer) apps_[submission.app] = {};
+    return answer;
+  }
+  void finish(AppId app, Decisions& decisions) override {
+    apps_.erase(app);
+    ForwardingScheduler::finish(app, decisions);
+  }
+
+  void advance(TimeMs now_ms) override {
+    for (auto& [id, app] : apps_) {
+      if (const std::optional<WaitReason> reason = why_waiting(id)) {
+        (*reason == WaitReason::kBehindOthers ? app.unhindered_ms : part(app.split, *reason)) += now_ms - now_ms_;
+      }
+    }
+    now_ms_ = now_ms;
+    ForwardingScheduler::advance(now_ms);
+  }
+
+  void heartbeat(NodeId node, std::span<const Container> finished, Decisions& decisions) override {
+    ForwardingScheduler::heartbeat(node, finished, decisions);
+    for (const Decision& decision : decisions) {
+      if (decision.kind != Decision::Kind::kGrant) continue;
+      // Looking back from the grant: first the time spent holding out, then the time next in line, then the rest.
+      App& app = apps_.at(decision.container.app);
+      TimeMs claimed_ms = 0;
+      for (const auto& [reason, reach_ms] :
+           {std::pair(WaitReason::kLocality, decision.held_out_ms),
+            std::pair(WaitReason::kSchedulerLatency, std::min(now_ms_ - last_grant_ms_, kSecondMs)),
+            std::pair(WaitReason::kBehindOthers, kNever)}) {
+        const TimeMs share_ms = std::max<TimeMs>(std::min(reach_ms, app.unhindered_ms) - claimed_ms, 0);
+        part(app.split, reason) += share_ms;
+        claimed_ms += share_ms;
+      }
+      app.unhindered_ms = 0;
+      last_grant_ms_ = now_ms_;
+    }
+  }
+
+  WaitSplit waits(AppId id) override {
+    WaitSplit expected = apps_.at(id).split;
+    part(expected, WaitReason::kBehindOthers) += apps_.at(id).unhindered_ms;
+    const WaitSplit answer = ForwardingScheduler::waits(id);
+    EXPECT_EQ(answer, expected) << "application " << id;
+    std::ranges::transform(checked_, expected, checked_.begin(), std::plus());
+    return answer;
+  }
+
+ private:
+  struct App {
+    WaitSplit split{};
+    TimeMs unhindered_ms = 0;
+  };
+  static TimeMs& part(WaitSplit& split, WaitReason reason) { return split[std::to_underlying(reason)]; }
+
+  WaitSplit& checked_;
+  std::map<AppId, App> apps_;
+  TimeMs now_ms_ = 0;
+  TimeMs last_grant_ms_ = 0;
+};
+
+TEST(RandomSites, SplitWaitsAsAPlainCountOfEveryMomentDoes) {
+  WaitSplit checked{};
+  for_seeds(100, [&](Site& site) {
+    run_watched<PlainWaits>(site.set("yarn.sls.nm.heartbeat.interval.ms", "1000"), checked, Site::Log::kNo);
+  });
+  for (std::size_t reason = 0; reason < checked.size(); ++reason) {
+    const bool modelled = kWaitReasonNames[reason] != "label" && kWaitReasonNames[reason] != "plan_reservation";
+    EXPECT_EQ(checked[reason] > 0, modelled) << kWaitReasonNames[reason];
+  }
+}
+
+// The length of the union of each container's time from ready to start.
+TimeMs time_with_an_ask_ms(const Outcomes& run, JobId job) {
+  std::map<TimeMs, int> changes;
+  for (const ContainerRow& row : run.rows) {
+    if (row.job != job) continue;
+    ++changes[row.ready_ms];
+    --changes[row.start_ms];
+  }
+  TimeMs total_ms = 0;
+  TimeMs since_ms = 0;
+  int outstanding = 0;
+  for (const auto& [time_ms, change] : changes) {
+    if (outstanding > 0) total_ms += time_ms - since_ms;
+    outstanding += change;
+    since_ms = time_ms;
+  }
+  return total_ms;
+}
+
+TEST(RandomSites, AccountForEveryAttemptAndEveryMomentOfWait) {
+  std::int64_t finished = 0;
+  for_seeds(100, [&](Site& site) {
+    const Outcomes run = site.run({}, Site::Log::kNo);
+    const Workload workload = WorkloadBuilder(site.jobs).finish();
+    for (JobId id = 0; id < run.jobs.size(); ++id) {
+      const JobResult& job = run.jobs[id];
+      EXPECT_EQ(std::reduce(job.wait_by_reason_ms.begin(), job.wait_by_reason_ms.end()), job.wait_ms);
+      EXPECT_GE(std::ranges::min(job.wait_by_reason_ms), 0);
+      EXPECT_EQ(job.diagnostic.empty(), job.state == JobState::kFinished);
+      if (job.state != JobState::kFinished || workload.jobs[id].master == MasterKind::kStream) continue;
+
+      ++finished;
+      // Without overheads a master has no row, so its wait for a parallel limit is not among them.
+      const bool master_row = job.containers > std::ssize(run.tasks_of(id));
+      EXPECT_EQ(job.wait_ms, time_with_an_ask_ms(run, id) + (master_row ? 0 : job.accepted_ms)) << "job " << id;
+      EXPECT_GE(job.finish_ms - workload.jobs[id].submit_ms, job.ideal_ms);
+      for (const Stage& stage : workload.stages_of(workload.jobs[id])) {
+        if (workload.requests[stage.request].divisible) continue;
+        for (TaskId task = stage.first_task; task < stage.first_task + stage.task_count; ++task) {
+          EXPECT_EQ(std::ranges::count(run.rows, task, &ContainerRow::task),
+                    1 + std::ssize(workload.tasks.later_attempts_of(task)));
+        }
+      }
+    }
+  });
+  EXPECT_GT(finished, 1000);
+}
+
+}  // namespace
+}  // namespace yardage::test

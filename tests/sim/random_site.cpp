@@ -1,0 +1,145 @@
+#include "sim/random_site.h"
+
+#include <format>
+
+#include "base/random.h"
+
+namespace yardage::test {
+namespace {
+
+class Generator {
+ public:
+  explicit Generator(std::uint64_t seed)
+      : random_(seed, "site"), gpus_(random_.chance(0.2)), nodes_(random_.between(2, 24)), site_(cluster()) {
+    site_.seed = seed;
+  }
+
+  Site make() {
+    add_settings();
+    add_queues("root", 0);
+    for (auto jobs = random_.between(5, 60); jobs > 0; --jobs) add_job();
+    return std::move(site_);
+  }
+
+ private:
+  const char* one_of(std::initializer_list<const char*> choices) {
+    return choices.begin()[random_.below(std::ssize(choices))];
+  }
+  void maybe(double probability, const std::string& key, std::initializer_list<const char*> choices) {
+    if (random_.chance(probability)) site_.capacity(key, one_of(choices));
+  }
+
+  std::string cluster() {
+    const auto large = random_.between(1, nodes_ - 1);
+    const char* large_size = one_of({"16g:8c", "32g:8c", "12g:16c"});
+    return std::format("{}x{}{}:racks=2,{}x{}:racks=3", large, large_size, gpus_ ? ":2gpu" : "", nodes_ - large,
+                       one_of({"8g:8c", "6g:4c", "7500m:3c"}));
+  }
+
+  void add_settings() {
+    if (random_.chance(0.1)) site_.set("yardage.overheads", "none");
+    if (random_.chance(0.1)) site_.set("yarn.resourcemanager.scheduler.class", scheduler_class("fifo"));
+    if (gpus_) site_.set("yarn.resource-types", "yarn.io/gpu");
+    if (gpus_ || random_.chance(0.4)) {
+      site_.capacity("resource-calculator", "org.apache.hadoop.yarn.util.resource.DominantResourceCalculator");
+    }
+    site_.set("yardage.stuck-after-ms", "120000").set("yarn.cluster.max-application-priority", "2");
+    site_.set("yarn.scheduler.minimum-allocation-mb", one_of({"1024", "512", "768"}));
+    site_.set("yarn.sls.nm.heartbeat.interval.ms", one_of({"1000", "1000", "700"}));
+    site_.set("yarn.sls.am.heartbeat.interval.ms", one_of({"1000", "1000", "1500"}));
+    maybe(0.7, "maximum-am-resource-percent", {"0.05", "0.2", "0.4"});
+    maybe(0.4, "node-locality-delay", {"0", "3", "-1"});
+    maybe(0.3, "rack-locality-additional-delay", {"0", "5"});
+    maybe(0.2, "rack-locality-full-reset", {"false"});
+    maybe(0.2, "reservations-continue-look-all-nodes", {"false"});
+    maybe(0.3, "per-node-heartbeat.maximum-offswitch-assignments", {"2", "50"});
+    maybe(0.2, "per-node-heartbeat.maximum-container-assignments", {"2", "-1"});
+    maybe(0.1, "user.max-parallel-apps", {"2", "4"});
+  }
+
+  void add_queues(const std::string& path, int depth) {
+    maybe(0.1, path + ".max-parallel-apps", {"2", "5"});
+    if (depth == 3 || (depth > 0 && random_.chance(0.6))) return add_leaf(path);
+    maybe(0.2, path + ".ordering-policy", {"priority-utilization"});
+    std::vector<std::pair<std::string, double>> children;
+    for (std::int64_t left = 100; left > 0;) {
+      const std::int64_t share = children.size() == 2 ? left : std::min(left, 5 * random_.between(3, 14));
+      children.emplace_back(std::format("q{}", ++queues_), share);
+      left -= share;
+    }
+    site_.queues(path, children);
+    for (const auto& [name, share] : children) {
+      const std::string child = std::format("{}.{}", path, name);
+      if (random_.chance(0.4)) site_.capacity(child + ".maximum-capacity", std::to_string(share / 2 + 50));
+      maybe(0.3, child + ".priority", {"1", "2"});
+      add_queues(child, depth + 1);
+    }
+  }
+
+  void add_leaf(const std::string& path) {
+    leaves_.push_back(path);
+    maybe(0.8, path + ".user-limit-factor", {"0.7", "2", "5", "-1"});
+    maybe(0.5, path + ".minimum-user-limit-percent", {"20", "35", "50"});
+    maybe(0.2, path + ".user-settings.user1.weight", {"0.3", "0.9"});
+    maybe(0.1, path + ".maximum-applications", {"6"});
+    maybe(0.4, path + ".ordering-policy", {"fair"});
+    maybe(0.4, path + ".ordering-policy.fair.enable-size-based-weight", {"true"});
+  }
+
+  void add_job() {
+    WorkloadBuilder& jobs = site_.jobs;
+    const auto master = static_cast<MasterKind>(random_.below(4));
+    jobs.add_job({.id = std::to_string(jobs.workload().jobs.size()),
+                  .queue = jobs.name(leaves_[random_.below(std::ssize(leaves_))]),
+                  .user = jobs.name(std::format("user{}", random_.below(4))),
+                  .master = master,
+                  .master_request = jobs.request({.size = Resources::of(512 * random_.between(1, 4), 1)}),
+                  .priority = static_cast<std::int32_t>(random_.between(-1, 3)),
+                  .submit_ms = random_.chance(0.2) ? 0 : random_.below(4 * kMinuteMs),
+                  .duration_ms = master == MasterKind::kStream ? random_.below(kMinuteMs) : kNoTime});
+    const auto first_stage = static_cast<StageId>(jobs.workload().stages.size());
+    for (std::int64_t stage = 0, stages = random_.between(1, 3); stage < stages; ++stage) {
+      std::vector<StageId> parents;
+      if (master == MasterKind::kWorkflow && stage > 0) parents.push_back(first_stage + random_.below(stage));
+      add_stage(master, stage == 2, parents);
+    }
+  }
+
+  void add_stage(MasterKind master, bool reduce, const std::vector<StageId>& parents) {
+    WorkloadBuilder& jobs = site_.jobs;
+    Request request{.size = Resources::of(random_.between(1, 14) * 500, random_.between(1, 3)),
+                    .priority = static_cast<std::int32_t>(10 * random_.below(3)),
+                    .allocation_id = random_.between(-1, 1)};
+    if (gpus_ && random_.chance(0.2)) request.size[*jobs.resource_type("yarn.io/gpu")] = 1;
+    request.divisible = master == MasterKind::kWorkflow && random_.chance(0.2);
+    if (request.divisible) request.size = Resources::of(kUnstated, random_.between(5, 14));
+    const StageKind kind = reduce ? StageKind::kReduce : StageKind::kMap;
+    jobs.add_stage(jobs.request(request), master == MasterKind::kMapReduce ? kind : StageKind::kTask, parents);
+
+    const bool hosts = random_.chance(0.4);
+    const TimeMs longest_ms = random_.chance(0.1) ? 5 * kMinuteMs : 30 * kSecondMs;
+    for (auto tasks = random_.between(1, request.divisible ? 2 : 20); tasks > 0; --tasks) {
+      jobs.add_task(random_.chance(0.1) ? 0 : random_.below(longest_ms));
+      if (master == MasterKind::kDag) jobs.set_release(random_.below(20 * kSecondMs));
+      for (auto named = hosts ? random_.below(4) : 0; named > 0; --named) {
+        jobs.add_host(jobs.host(std::format("node{}", random_.below(nodes_)), ""));
+      }
+      if (master == MasterKind::kMapReduce && random_.chance(0.1)) {
+        jobs.add_attempt(Outcome::kKilled, random_.below(longest_ms), random_.chance(0.5) ? kNoTime : 2000);
+      }
+    }
+  }
+
+  Random random_;
+  bool gpus_;
+  std::int64_t nodes_;
+  Site site_;
+  int queues_ = 0;
+  std::vector<std::string> leaves_;
+};
+
+}  // namespace
+
+Site random_site(std::uint64_t seed) { return Generator(seed).make(); }
+
+}  // namespace yardage::test
