@@ -109,7 +109,8 @@ def _choose_global_settings(random: Random, choose: Chooser) -> None:
     choose(0.3, "rack-locality-full-reset", "false")
     choose(0.35, "reservations-continue-look-all-nodes", "false")
     choose(0.15, "per-node-heartbeat.multiple-assignments-enabled", "false")
-    choose(0.3, "per-node-heartbeat.maximum-container-assignments", -1, 1, 2, 3)
+    # Not -1: with no limit, Hadoop can repeat a refused proposal for ever.
+    choose(0.3, "per-node-heartbeat.maximum-container-assignments", 30, 1, 2, 3)
     choose(0.5, "per-node-heartbeat.maximum-offswitch-assignments", 0, 2, 4, 100)
     choose(0.7, "maximum-am-resource-percent", 0.05, 0.2, 0.33, 0.5)
     choose(0.15, "minimum-user-limit-percent", 20, 50)

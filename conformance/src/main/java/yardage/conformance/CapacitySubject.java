@@ -18,7 +18,10 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.SchedulerC
 
 /** The Capacity Scheduler, watched where it commits a proposal. */
 final class CapacitySubject implements Subject {
+  private static final int MOST_REFUSALS = 10_000;
+
   private final Decisions decisions;
+  private int refusals; // Of proposals, in the present call.
   private final List<RMContainer> reservations = new ArrayList<>();
   private final CapacityScheduler scheduler =
       new CapacityScheduler() {
@@ -27,6 +30,9 @@ final class CapacitySubject implements Subject {
         public boolean tryCommit(Resource cluster, ResourceCommitRequest request, boolean updatePending) {
           noteDrops();
           boolean committed = super.tryCommit(cluster, request, updatePending);
+          if (!committed && ++refusals > MOST_REFUSALS) {
+            throw new Mismatch("Hadoop does not end this heartbeat: it keeps making a proposal that it then refuses");
+          }
           if (committed && request.anythingAllocatedOrReserved()) {
             notePlacement(request.getFirstAllocatedOrReservedContainer().getAllocatedOrReservedContainer());
           }
@@ -58,6 +64,7 @@ final class CapacitySubject implements Subject {
 
   @Override
   public void afterCall() {
+    refusals = 0;
     noteDrops();
   }
 
