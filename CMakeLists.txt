@@ -11,6 +11,13 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # Decisions hang on Hadoop's 32-bit rounding, so products and sums must not be fused.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 
+# Every x86-64 server since 2009 counts bits and rounds in one instruction.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_compile_options(-march=x86-64-v2)
+endif()
+
+option(YARDAGE_TUNED "Optimise the engine as a whole, and give the program a faster allocator" ON)
+
 find_package(CLI11 REQUIRED)
 find_package(indicators REQUIRED)
 find_package(LibArchive REQUIRED)
@@ -20,6 +27,7 @@ find_package(pugixml REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(Threads REQUIRED)
 find_package(unordered_dense REQUIRED)
+find_package(ZLIB REQUIRED)
 
 add_subdirectory(src)
 

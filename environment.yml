@@ -13,6 +13,8 @@ dependencies:
   - libarrow=25.0.*=*cpu
   - libparquet=25.0
   - libarchive=3.8
+  - zlib=1.3
+  - mimalloc=3.4
   - simdjson=4.6
   - nlohmann_json=3.12
   - pugixml=1.15

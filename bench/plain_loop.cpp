@@ -33,11 +33,15 @@ class PlainLoop {
     std::int32_t memory_mb = 0;
   };
 
-  // Visits this round's heartbeats while any task is waiting.
+  // Visits this round's heartbeats at which a waiting task fits.
   void beat_round() {
     for (TimeMs node = 0; node < kNodes;) {
       if (stage_ < submitted_stages_) {
-        fill(static_cast<std::int32_t>(node++));
+        const std::int32_t wanted_mb = memory_mb_of(stage_);
+        node = std::find_if(free_mb_.begin() + node, free_mb_.end(),
+                            [&](std::int32_t free_mb) { return free_mb >= wanted_mb; }) -
+               free_mb_.begin();
+        if (node < kNodes) fill(static_cast<std::int32_t>(node++));
         continue;
       }
       if (job_ == workload_.jobs.size()) return;
@@ -46,10 +50,14 @@ class PlainLoop {
     }
   }
 
+  std::int32_t memory_mb_of(StageId stage) const {
+    return static_cast<std::int32_t>(workload_.requests[workload_.stages[stage].request].size.memory_mb());
+  }
+
   void fill(std::int32_t node) {
     while (stage_ < submitted_stages_) {
       const Stage& stage = workload_.stages[stage_];
-      const auto memory_mb = static_cast<std::int32_t>(workload_.requests[stage.request].size.memory_mb());
+      const std::int32_t memory_mb = memory_mb_of(stage_);
       if (memory_mb > free_mb_[node]) return;
       free_mb_[node] -= memory_mb;
       const TimeMs rounds = (workload_.tasks.duration_ms[task_] + kSecondMs - 1) / kSecondMs;

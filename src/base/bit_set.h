@@ -46,6 +46,10 @@ class BitSet {
     }
   }
 
+  std::uint32_t next(std::uint32_t first, std::uint32_t end) const {
+    return find(first, end, [](std::uint32_t /*index*/) { return true; });
+  }
+
  private:
   std::vector<std::uint64_t> words_;
   std::int64_t size_ = 0;

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -26,10 +27,13 @@ struct InputFile::State {
   std::string name;
   int descriptor = -1;
   std::int64_t size = 0;    // 0 for a pipe.
-  std::int64_t offset = 0;  // Of a plain file.
+  std::int64_t offset = 0;  // Of a plain or gzip file.
   bool ended = false;
   // Null for a plain file, which is read straight into the caller's buffer.
   std::unique_ptr<archive, decltype(&archive_read_free)> decoder{nullptr, archive_read_free};
+
+  // Takes over for gzip, whose checksum libarchive does not verify.
+  std::unique_ptr<gzFile_s, decltype(&gzclose)> gzip{nullptr, gzclose};
 
   ~State() {
     decoder.reset();
@@ -37,7 +41,7 @@ struct InputFile::State {
   }
 
   [[noreturn]] void refuse_as_damaged() const {
-    const char* detail = archive_error_string(decoder.get());
+    const char* detail = gzip ? nullptr : archive_error_string(decoder.get());
     throw InputError(name,
                      std::format("the compressed data is cut short or damaged{}",
                                  detail != nullptr ? std::format(" ({})", detail) : ""),
@@ -60,6 +64,14 @@ struct InputFile::State {
   }
 
   std::size_t read_some(std::span<char> buffer) {
+    if (gzip) {
+      const std::size_t count = gzfread(buffer.data(), 1, buffer.size(), gzip.get());
+      int status = Z_OK;
+      gzerror(gzip.get(), &status);
+      if (status != Z_OK) refuse_as_damaged();
+      offset = gzoffset(gzip.get());
+      return count;
+    }
     if (decoder) {
       const auto count = archive_read_data(decoder.get(), buffer.data(), buffer.size());
       if (count < 0) refuse_as_damaged();
@@ -83,7 +95,12 @@ InputFile::InputFile(const std::filesystem::path& path) : state_(std::make_uniqu
   state_->open_decoder();
   if (S_ISREG(status.st_mode)) {
     state_->size = status.st_size;
-    if (!compressed()) state_->decoder.reset();
+    if (archive_filter_code(state_->decoder.get(), 0) == ARCHIVE_FILTER_GZIP &&
+        archive_filter_count(state_->decoder.get()) == 2) {
+      lseek(state_->descriptor, 0, SEEK_SET);
+      state_->gzip.reset(gzdopen(dup(state_->descriptor), "rb"));
+    }
+    if (state_->gzip || !compressed()) state_->decoder.reset();
   }
 }
 
@@ -100,7 +117,7 @@ std::size_t InputFile::read(std::span<char> buffer) {
 }
 
 bool InputFile::compressed() const {
-  return state_->decoder && archive_filter_code(state_->decoder.get(), 0) != ARCHIVE_FILTER_NONE;
+  return state_->gzip || (state_->decoder && archive_filter_code(state_->decoder.get(), 0) != ARCHIVE_FILTER_NONE);
 }
 
 double InputFile::fraction_read() const {

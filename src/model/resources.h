@@ -26,6 +26,11 @@ struct Amounts {
   std::array<std::int64_t, N> amounts{};
 
   static constexpr Amounts of(std::int64_t memory_mb, std::int64_t vcores) { return {{memory_mb, vcores}}; }
+  static constexpr Amounts filled(std::int64_t amount) {
+    Amounts result;
+    result.amounts.fill(amount);
+    return result;
+  }
   // Drops types beyond N, and fills those that `other` lacks with zero.
   template <std::size_t M>
   static constexpr Amounts from(const Amounts<M>& other) {

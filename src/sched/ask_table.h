@@ -1,7 +1,5 @@
 #pragma once
 
-#include <ankerl/unordered_dense.h>
-
 #include <algorithm>
 #include <list>
 #include <memory>
@@ -9,6 +7,7 @@
 #include <tuple>
 #include <vector>
 
+#include "sched/places.h"
 #include "sched/scheduler.h"
 
 namespace yardage {
@@ -20,22 +19,18 @@ struct AskKey {
   std::int32_t count = 0;
   std::int32_t priority = 0;
   std::int64_t allocation_id = 0;
-  // A place set to zero stays and one granted down to zero goes. Hadoop's locality delay counts the entries.
-  ankerl::unordered_dense::map<PlaceId, std::int32_t> places;
+  std::unique_ptr<Places> places;  // Null while it names none.
   std::list<AskKey*>::iterator age;
 
-  bool wants(PlaceId place) const {
-    if (places.empty()) return false;
-    const auto entry = places.find(place);
-    return entry != places.end() && entry->second > 0;
-  }
+  bool wants(PlaceId place) const { return places && places->wants(place); }
 };
 
 // One application's keys. `Key` is AskKey with whatever else a scheduler keeps for each.
 template <typename Key>
 class AskTable {
  public:
-  bool empty() const { return outstanding_.empty(); }
+  bool empty() const { return first_ == nullptr; }
+  Key& first() const { return *first_; }
   // The keys with a count, in the order in which they are served.
   auto outstanding() const { return std::views::reverse(outstanding_); }
   // The key that has had a count for longest.
@@ -56,26 +51,22 @@ class AskTable {
 
   void update(Key& key, const Ask& ask) {
     if (ask.count == 0) {
-      key.places.clear();
-    } else {
-      for (const PlaceChange& change : ask.places) key.places[change.place] += change.change;
+      key.places.reset();
+    } else if (!ask.places.empty()) {
+      if (!key.places) key.places = std::make_unique<Places>();
+      key.places->change(ask.places);
     }
     set_count(key, ask.count);
   }
 
   // Counts a grant on `node`, in `rack`.
   void consume(Key& key, Locality locality, NodeId node, PlaceId rack) {
-    if (locality == Locality::kNode) consume_place(key, node);
-    if (locality != Locality::kAny) consume_place(key, rack);
+    if (locality == Locality::kNode) key.places->consume(node);
+    if (locality != Locality::kAny) key.places->consume(rack);
     set_count(key, key.count - 1);
   }
 
  private:
-  static void consume_place(Key& key, PlaceId place) {
-    const auto entry = key.places.find(place);
-    if (--entry->second == 0) key.places.erase(entry);
-  }
-
   void set_count(Key& key, std::int32_t count) {
     const bool was_outstanding = key.count > 0;
     key.count = count;
@@ -90,8 +81,10 @@ class AskTable {
       outstanding_.insert(place, &key);
       key.age = by_age_.insert(by_age_.end(), &key);
     }
+    first_ = outstanding_.empty() ? nullptr : outstanding_.back();
   }
 
+  Key* first_ = nullptr;
   std::vector<std::unique_ptr<Key>> keys_;
   std::vector<Key*> outstanding_;  // Backwards, so that the key served first leaves in constant time.
   std::list<AskKey*> by_age_;

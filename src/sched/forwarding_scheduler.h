@@ -38,6 +38,7 @@ class ForwardingScheduler : public Scheduler {
     inner_->heartbeat(node, finished, decisions);
   }
   void finish(AppId app, Decisions& decisions) override { inner_->finish(app, decisions); }
+  void expect(const Container& container) override { inner_->expect(container); }
   NodeId pass_heartbeats(NodeId first, NodeId end) override { return inner_->pass_heartbeats(first, end); }
   std::int64_t pass_rounds(std::int64_t most) override { return inner_->pass_rounds(most); }
 

@@ -24,13 +24,14 @@ class NodeTable {
         reserved_(topology.node_count()) {
     for (NodeId node = 0; node < topology.node_count(); ++node) {
       sizes_.push_back(Vec::from(topology.node(node).size));
+      smallest_ = node == 0 ? sizes_.back() : min_each(smallest_, sizes_.back());
       open_.assign(node, minimum_.fits_in(sizes_.back()));
     }
     free_ = sizes_;
   }
 
   NodeId count() const { return static_cast<NodeId>(free_.size()); }
-  const Vec& size(NodeId node) const { return sizes_[node]; }
+  bool could_hold(NodeId node, const Vec& size) const { return size.fits_in(smallest_) || size.fits_in(sizes_[node]); }
   const Vec& free(NodeId node) const { return free_[node]; }
   Vec total_taken() const { return total_ - total_free_; }
   const BitSet& open() const { return open_; }
@@ -105,6 +106,7 @@ class NodeTable {
   }
 
   Vec minimum_;
+  Vec smallest_;
   Vec total_;
   Vec total_free_;
   std::vector<Vec> sizes_;

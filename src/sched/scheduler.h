@@ -106,6 +106,9 @@ class Scheduler {
   // The application holds no container and asks for none.
   virtual void finish(AppId app, Decisions& decisions) = 0;
 
+  // A hint that this container will be reported within a few calls, for loading data ahead of time.
+  virtual void expect(const Container& /*container*/) {}
+
   // Has the effect of empty heartbeats from nodes `first`, `first + 1` and so on, for as long as they decide nothing
   // and that is known without a walk. Returns the first node not passed, at most `end`. Time does not matter to it.
   virtual NodeId pass_heartbeats(NodeId first, NodeId end) = 0;

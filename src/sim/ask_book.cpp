@@ -58,12 +58,21 @@ void AskBook::mark_changed(KeyId id) {
 void AskBook::add(KeyId id, const Attempt& attempt, TimeMs ready_ms) {
   mark_changed(id);
   Key& key = keys_[id];
+  if (key.entries.empty()) key.last_task = attempt.task;
   key.entries.push_back({attempt, false, ready_ms});
   ++key.waiting;
   for_places(key, attempt.task, [&](PlaceId place) { key.place_changes.push_back({place, 1}); });
 }
 
+void AskBook::expect_attempt(KeyId id) const {
+  const Key& key = keys_[id];
+  prefetch(key.entries.data() + key.oldest, 2);
+  prefetch(tasks_.duration_ms.data() + key.last_task, 2);
+  if (layout_.has_hosts()) prefetch(tasks_.hosts_end.data() + key.last_task);
+}
+
 void AskBook::index(Key& key) const {
+  if (key.indexed == 0) key.by_place.reserve(key.waiting);
   for (std::uint32_t entry = std::max(key.indexed, key.oldest); entry < key.entries.size(); ++entry) {
     for_places(key, key.entries[entry].attempt.task, [&](PlaceId place) {
       Chain& chain = key.by_place[place];
@@ -106,6 +115,7 @@ AskBook::Entry AskBook::take(const Decision& grant) {
   if (entry == nullptr) {
     while (key.entries[key.oldest].taken) ++key.oldest;
     entry = &key.entries[key.oldest];
+    key.last_task = entry->attempt.task;
   }
   entry->taken = true;
   for_places(key, entry->attempt.task, [&](PlaceId place) {

@@ -9,6 +9,7 @@
 #include <tuple>
 #include <vector>
 
+#include "base/prefetch.h"
 #include "sched/scheduler.h"
 #include "sim/layout.h"
 #include "sim/masters/master.h"
@@ -40,6 +41,10 @@ class AskBook {
   // Returns how many were waiting.
   std::int32_t withdraw(KeyId key);
 
+  // Hints that a grant under this key will be fetched soon, for loading data ahead of time in two steps.
+  void expect_key(KeyId key) const { prefetch(&keys_[key], 2); }
+  void expect_attempt(KeyId key) const;
+
   // What has changed since the last call. The asks last until the book is next changed.
   std::span<const Ask> changes();
 
@@ -61,6 +66,7 @@ class AskBook {
     bool changed = false;
     std::int32_t waiting = 0;
     std::uint32_t oldest = 0;   // Entries before this one are taken.
+    TaskId last_task = 0;       // The last one taken. Its neighbour is likely to be next.
     std::uint32_t indexed = 0;  // Entries are put in `by_place` only once a grant comes on a named place.
     std::vector<Entry> entries;
     std::vector<PlaceChange> place_changes;

@@ -52,8 +52,8 @@ Engine::Engine(const Workload& workload, const Scenario& scenario, const Layout&
       progress_(options.progress),
       result_(with_tables(result, workload, scheduler)),
       sizing_(workload, scenario, layout.topology(), scheduler),
-      ledger_(result, options.rows, timeline_step_ms(workload, settings_, result.begin_ms),
-              settings_.node_heartbeat_ms),
+      ledger_(result, options.rows, scenario.yarn.resource_names.size(),
+              timeline_step_ms(workload, settings_, result.begin_ms), settings_.node_heartbeat_ms),
       gangs_(counted_room(layout.topology(), scheduler)),
       to_submit_(workload.jobs.size()) {
   std::iota(to_submit_.rbegin(), to_submit_.rend(), 0);
@@ -82,10 +82,29 @@ void Engine::tick() {
   progress_.update(std::min(static_cast<double>(attempts_ended_) / static_cast<double>(attempts + 1), 1.0));
 }
 
-void Engine::refill() {
-  events_.refill([&](const Event& event) {
-    if (event.kind() == Kind::kReport) __builtin_prefetch(&running_[event.subject()]);
-  });
+// Takes three reports to come one step each along the pointers that they will follow.
+void Engine::look_ahead() {
+  const auto report = [&](std::size_t ahead) -> const Running* {
+    const Event* event = events_.ahead(ahead);
+    return event != nullptr && event->kind() == Kind::kReport ? &running_[event->subject()] : nullptr;
+  };
+  prefetch(report(6));
+  if (const Running* running = report(4)) {
+    prefetch(running->run);
+    layout_.expect(running->container.node);
+    scheduler_.expect(running->container);
+  }
+  if (const Running* running = report(2)) prefetch(running->run->master.get(), 4);
+  if (const Running* running = report(1); running != nullptr && running->attempt.task != kNoTask) {
+    running->run->master->expect(running->attempt);
+  }
+}
+
+void Engine::expect_fetch(const JobRun& run, KeyId key) {
+  run.asks.expect_key(key);
+  prefetch(run.master.get(), 4);
+  const auto [last_app, last_key] = std::exchange(last_grant_, {run.app, key});
+  if (runs_[last_app]) runs_[last_app]->asks.expect_attempt(last_key);
 }
 
 void Engine::handle(const Event& event) {
@@ -146,6 +165,7 @@ void Engine::apply_decisions() {
       if (decision.key == kMasterKey) {
         start_master(run, &decision.container);
       } else {
+        if (run.grants.empty()) expect_fetch(run, decision.key);
         run.grants.push_back(decision);
         wake_soon(run);
       }
@@ -163,6 +183,8 @@ void Engine::start_master(JobRun& run, const Container* container) {
   add_waiting(run, -1);
   run.master = make_master({workload_, job, settings_, now_ms_});
   if (container != nullptr) {
+    // The scheduler may have rounded the size again since it was submitted.
+    ledger_.add_pending(run.queue, scheduler_.size(container->size) - scheduler_.size(*run.master_size), 1);
     run.master_slot = start(run, {.container = *container, .ready_ms = job.submit_ms});
     const TimeMs period_ms = settings_.master_heartbeat_ms;
     const TimeMs first_ms = now_ms_ + Random(scenario_.seed, "master phase", run.job).between(1, period_ms);
@@ -248,7 +270,7 @@ void Engine::ask_for_ready(JobRun& run) {
 void Engine::add_waiting(JobRun& run, std::int32_t change) {
   if (run.waiting == 0) run.waiting_since_ms = now_ms_;
   run.waiting += change;
-  if (run.waiting == 0) result_.jobs[run.job].wait_ms += now_ms_ - run.waiting_since_ms;
+  if (run.waiting == 0) run.wait_ms += now_ms_ - run.waiting_since_ms;
 }
 
 std::uint32_t Engine::start(JobRun& run, const Running& running) {
@@ -263,7 +285,7 @@ std::uint32_t Engine::start(JobRun& run, const Running& running) {
   const std::uint32_t slot = free_slots_.back();
   free_slots_.pop_back();
   running_[slot] = running;
-  running_[slot].live = true;
+  running_[slot].run = &run;
   running_[slot].start_ms = now_ms_;
   return slot;
 }
@@ -296,11 +318,11 @@ void Engine::release(std::uint32_t slot) {
 
 void Engine::ended(std::uint32_t slot) {
   Running& running = running_[slot];
-  JobRun& run = *runs_[running.container.app];
+  JobRun& run = *std::exchange(running.run, nullptr);
   moved();
   --expected_events_;
   --run.containers;
-  running.live = false;
+
   free_slots_.push_back(slot);
   write_row(run, running);
 
@@ -374,6 +396,7 @@ void Engine::settle_waits(JobRun& run) {
   add_waiting(run, -run.waiting);
   count_in_line(run, -run.gangs_in_line);
   JobResult& result = result_.jobs[run.job];
+  result.wait_ms = run.wait_ms;
   WaitSplit& split = result.wait_by_reason_ms = scheduler_.waits(run.app);
   if (!settings_.overheads) split[std::to_underlying(WaitReason::kAppLimit)] += result.accepted_ms;
 
@@ -387,9 +410,9 @@ void Engine::settle_waits(JobRun& run) {
 void Engine::close() {
   scheduler_.audit();
   for (Running& running : running_) {
-    if (!running.live) continue;
+    if (running.run == nullptr) continue;
     running.finish_ms = result_.end_ms;
-    write_row(*runs_[running.container.app], running);
+    write_row(*running.run, running);
   }
   for (const std::unique_ptr<JobRun>& run : runs_) {
     if (!run) continue;

@@ -34,7 +34,8 @@ class Engine {
   void advance(TimeMs now_ms);
   // Any but a kReport or kWatch, just taken from the queue.
   void handle(const Event& event);
-  void refill();
+  // Call after taking each event from the queue.
+  void look_ahead();
   // `ended` are the subjects of kReport events. Returns whether anything was decided.
   bool heartbeat(NodeId node, std::span<const std::uint32_t> ended);
   // Frees a container at once, with no heartbeat.
@@ -51,34 +52,38 @@ class Engine {
     std::int32_t wanted = 0;  // Zero until it has asked.
     std::vector<Container> held;
   };
-  struct JobRun {
+  // Fields are in order of how often they are touched.
+  struct alignas(kCacheLineBytes) JobRun {
     JobId job = 0;
     AppId app = 0;
     QueueId queue = 0;
     std::int32_t containers = 0;  // Started and not yet reported.
     std::int32_t waiting = 0;     // Attempts that are ready and not started, and the master until it starts.
-    std::int32_t gangs_in_line = 0;
     bool exited = false;
     TimeMs phase_ms = 0;
-    TimeMs woken_ms = kNoTime;  // The latest wake that was arranged for the next heartbeat.
-    TimeMs timer_ms = kNoTime;
-    TimeMs waiting_since_ms = 0;
-    TimeMs in_line_ms = 0;  // Less the time now, while `gangs_in_line`.
+    TimeMs woken_ms = kNoTime;  // When it next wakes to learn what has happened.
     std::int64_t containers_ended = 0;
     std::unique_ptr<Master> master;
+    TimeMs waiting_since_ms = 0;
+    TimeMs wait_ms = 0;
     std::vector<Decision> grants;  // That the master has yet to fetch.
+    std::unique_ptr<Gathering> gathering;
+    TimeMs timer_ms = kNoTime;
     AskBook asks;
+
     std::optional<SizeId> master_size;
     std::uint32_t master_slot = 0;
-    std::optional<Gathering> gathering;
+    std::int32_t gangs_in_line = 0;
+    TimeMs in_line_ms = 0;  // Less the time now, while `gangs_in_line`.
     std::map<Attempt, std::int32_t> pieces_running;
   };
-  struct alignas(64) Running {
+  struct alignas(kCacheLineBytes) Running {
+    JobRun* run = nullptr;  // Null in a free slot.
     Container container;
     Attempt attempt;
     ContainerExit exit = ContainerExit::kRunning;
     bool piece = false;
-    bool live = false;
+
     TimeMs ready_ms = 0;
     TimeMs start_ms = 0;
     TimeMs finish_ms = 0;
@@ -91,6 +96,7 @@ class Engine {
   void submit_next();
   OrRefusal<void> submit(JobId id);
   void apply_decisions();
+  void expect_fetch(const JobRun& run, KeyId key);
   void start_master(JobRun& run, const Container* container);
   void wake_soon(JobRun& run);
   void wake_at(JobRun& run, TimeMs time_ms);
@@ -138,6 +144,8 @@ class Engine {
   std::vector<std::unique_ptr<JobRun>> runs_;  // By AppId.
   std::vector<Running> running_;
   std::vector<std::uint32_t> free_slots_;
+
+  std::pair<AppId, KeyId> last_grant_;
 
   // Reused between calls.
   Decisions decisions_;

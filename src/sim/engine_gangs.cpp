@@ -16,7 +16,7 @@ void Engine::admit_gangs() {
   while (const std::optional<Gang> gang = gangs_.admit()) {
     JobRun& run = *runs_[gang->app];
     count_in_line(run, -1);
-    run.gathering = {.gang = *gang};
+    run.gathering = std::make_unique<Gathering>(*gang);
     wake_soon(run);
   }
 }
@@ -42,7 +42,7 @@ void Engine::tend_gathering(JobRun& run) {
 }
 
 void Engine::launch_gang(JobRun& run) {
-  const Gathering gathering = *std::exchange(run.gathering, std::nullopt);
+  const Gathering gathering = std::move(*std::exchange(run.gathering, nullptr));
   const Gang& gang = gathering.gang;
   const Master::Ending ending = run.master->launch(gang.attempt, now_ms_);
   for (const Container& container : gathering.held) {

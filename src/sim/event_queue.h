@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <queue>
@@ -8,7 +7,6 @@
 #include <vector>
 
 #include "base/bit_set.h"
-#include "base/error.h"
 #include "base/time.h"
 #include "model/cluster.h"
 
@@ -42,81 +40,58 @@ class Event {
   std::uint64_t order_;
 };
 
-// A timing wheel: a slot for each millisecond of the current page, a list for each of the next pages, and a heap for
-// what lies beyond. When the page runs out, the first event is a kRefill at the start of the next page in use, since
-// events may still arrive that come before that page.
+// Events are kept by page, about a second each: the current page in order, the next ones as plain lists, and what lies
+// beyond in a heap. When the current page runs out, the first event is a kRefill at the start of the next page in use,
+// since events may still arrive that come before that page.
 class EventQueue {
  public:
-  bool empty() const { return filled_slots_.size() == 0 && filled_pages_.size() == 0 && far_.empty(); }
+  bool empty() const { return page_is_spent() && unfiled_.empty() && filled_pages_.size() == 0 && far_.empty(); }
 
   void push(const Event& event) {
-    const TimeMs page = event.time_ms() / kPageMs;
-    if (page == page_) return push_slot(event);
-    check(page > page_, "no event lies in the past");
-    if (page - page_ >= kPages) return far_.push(event);
-    pages_[page % kPages].push_back(event);
-    filled_pages_.assign(page % kPages, true);
+    if (event.time_ms() / kPageMs == page_) {
+      late_.push(event);
+    } else {
+      unfiled_.push_back(event);
+    }
   }
 
   // The queue is not empty.
   Event top() {
-    if (filled_slots_.size() == 0) return {next_page() * kPageMs, Event::Kind::kRefill};
-    first_slot_ = filled_slots_.find(first_slot_, kPageMs, [](std::uint32_t) { return true; });
-    return slots_[first_slot_].front();
+    if (page_is_spent()) return {next_page() * kPageMs, Event::Kind::kRefill};
+    return late_comes_first() ? late_.top() : current_.back();
   }
-
   // Follows top(), which was not a kRefill.
   void pop() {
-    std::vector<Event>& slot = slots_[first_slot_];
-    std::ranges::pop_heap(slot, std::greater());
-    slot.pop_back();
-    if (slot.empty()) filled_slots_.assign(first_slot_, false);
-  }
-
-  // Answers a kRefill, and shows `coming` each event of the new page.
-  template <typename Visit>
-  void refill(Visit&& coming) {
-    page_ = next_page();
-    for (; !far_.empty() && far_.top().time_ms() / kPageMs == page_; far_.pop()) push_slot(far_.top());
-    // The list's memory goes, or every page would come to hold as much as the fullest ever did.
-    for (const Event& event : std::exchange(pages_[page_ % kPages], {})) {
-      coming(event);
-      push_slot(event);
+    if (late_comes_first()) {
+      late_.pop();
+    } else {
+      current_.pop_back();
     }
-    filled_pages_.assign(page_ % kPages, false);
+  }
+  // Answers a kRefill.
+  void refill();
+
+  // An event that has at least `count` others before it, or null. It is for loading data ahead of time.
+  const Event* ahead(std::size_t count) const {
+    return count < current_.size() ? &current_[current_.size() - 1 - count] : nullptr;
   }
 
  private:
-  static constexpr std::uint32_t kPageMs = 1024;
-  static constexpr std::uint32_t kPages = 4096;
+  using Heap = std::priority_queue<Event, std::vector<Event>, std::greater<>>;
+  static constexpr TimeMs kPageMs = 1024;
+  static constexpr std::uint32_t kPages = 8192;
 
-  void push_slot(const Event& event) {
-    const auto index = static_cast<std::uint32_t>(event.time_ms() % kPageMs);
-    slots_[index].push_back(event);
-    std::ranges::push_heap(slots_[index], std::greater());
-    filled_slots_.assign(index, true);
-    first_slot_ = std::min(first_slot_, index);
-  }
-
-  TimeMs next_page() const {
-    TimeMs page = far_.empty() ? kNever : far_.top().time_ms() / kPageMs;
-    if (filled_pages_.size() > 0) {
-      const auto any = [](std::uint32_t) { return true; };
-      const auto start = static_cast<std::uint32_t>((page_ + 1) % kPages);
-      std::uint32_t index = filled_pages_.find(start, kPages, any);
-      if (index == kPages) index += filled_pages_.find(0, start, any);
-      page = std::min(page, page_ + 1 + index - start);
-    }
-    return page;
-  }
+  bool page_is_spent() const { return current_.empty() && late_.empty(); }
+  bool late_comes_first() const { return !late_.empty() && (current_.empty() || late_.top() < current_.back()); }
+  TimeMs next_page();
 
   TimeMs page_ = -1;
-  std::uint32_t first_slot_ = 0;  // No slot before this one is filled.
-  std::vector<std::vector<Event>> slots_{kPageMs};
+  std::vector<Event> current_;  // Latest first.
+  Heap late_;                   // Arrived after their page had become the current one.
+  std::vector<Event> unfiled_;  // Filed in one loop, where their cache misses overlap.
   std::vector<std::vector<Event>> pages_{kPages};
-  BitSet filled_slots_{kPageMs};
   BitSet filled_pages_{kPages};
-  std::priority_queue<Event, std::vector<Event>, std::greater<>> far_;
+  Heap far_;
 };
 
 // The first heartbeat at or after `time_ms` of something that beats at `phase_ms` in every period.

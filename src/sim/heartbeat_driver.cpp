@@ -32,10 +32,11 @@ class HeartbeatDriver {
       const Event event = events_.top();
       if (event.time_ms() >= engine_.now_ms() && !beat_until(event)) continue;
       if (event.kind() == Kind::kRefill) {
-        engine_.refill();
+        events_.refill();
         continue;
       }
       events_.pop();
+      engine_.look_ahead();
       engine_.advance(event.time_ms());
       if (event.kind() == Kind::kReport) {
         report(event);

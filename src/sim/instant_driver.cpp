@@ -14,10 +14,11 @@ bool handle_due_events(Engine& engine) {
   while (!events.empty() && events.top().time_ms() <= engine.now_ms()) {
     const Event event = events.top();
     if (event.kind() == Kind::kRefill) {
-      engine.refill();
+      events.refill();
       continue;
     }
     events.pop();
+    engine.look_ahead();
     any = true;
     if (event.kind() == Kind::kReport) {
       engine.release(event.subject());

@@ -24,24 +24,21 @@ Layout::Layout(const Workload& workload, const Scenario& scenario, Notes& notes)
 
 std::vector<Node> Layout::order_nodes(const Scenario& scenario) {
   const SimulationSettings& settings = scenario.simulation;
-  std::vector<std::pair<TimeMs, NodeId>> order;
   for (NodeId listed = 0; listed < scenario.cluster.nodes.size(); ++listed) {
-    order.emplace_back(Random(scenario.seed, "node phase", listed).below(settings.node_heartbeat_ms), listed);
+    const TimeMs phase_ms = Random(scenario.seed, "node phase", listed).below(settings.node_heartbeat_ms);
+    nodes_.push_back({settings.overheads ? static_cast<std::int32_t>(phase_ms) : 0, listed});
   }
-  if (settings.overheads) std::ranges::sort(order);
+  std::ranges::sort(nodes_);
 
   std::vector<Node> nodes;
-  for (const auto& [phase_ms, listed] : order) {
-    phases_ms_.push_back(settings.overheads ? phase_ms : 0);
-    listed_as_.push_back(listed);
-    nodes.push_back(scenario.cluster.nodes[listed]);
-  }
+  nodes.reserve(nodes_.size());
+  for (const Slot& slot : nodes_) nodes.push_back(scenario.cluster.nodes[slot.listed_as]);
   return nodes;
 }
 
 NodeId Layout::first_due(TimeMs phase_ms) const {
   if (phase_ms < std::ssize(first_due_)) return first_due_[phase_ms];
-  return static_cast<NodeId>(std::ranges::lower_bound(phases_ms_, phase_ms) - phases_ms_.begin());
+  return static_cast<NodeId>(std::ranges::lower_bound(nodes_, phase_ms, {}, &Slot::phase_ms) - nodes_.begin());
 }
 
 // A task's data lies somewhere on any cluster, so a host that this one lacks is stood in for by one of its nodes.
@@ -51,7 +48,7 @@ void Layout::place_hosts(const Workload& workload, Notes& notes) {
   std::vector<NodeId> by_listing(topology_.node_count());
   for (NodeId node = 0; node < topology_.node_count(); ++node) {
     by_name.emplace(topology_.node(node).host, node);
-    by_listing[listed_as_[node]] = node;
+    by_listing[listed_as(node)] = node;
   }
   std::int64_t strangers = 0;
   for (const Host& host : workload.hosts) {

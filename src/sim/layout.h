@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/prefetch.h"
 #include "conf/scenario.h"
 #include "model/workload.h"
 #include "sched/topology.h"
@@ -16,8 +17,9 @@ class Layout {
 
   const Topology& topology() const { return topology_; }
   // A node's place in Scenario::cluster.
-  NodeId listed_as(NodeId node) const { return listed_as_[node]; }
-  TimeMs phase_ms(NodeId node) const { return phases_ms_[node]; }
+  NodeId listed_as(NodeId node) const { return nodes_[node].listed_as; }
+  TimeMs phase_ms(NodeId node) const { return nodes_[node].phase_ms; }
+  void expect(NodeId node) const { prefetch(&nodes_[node]); }
   // The first node whose phase is at least this, or the node count.
   NodeId first_due(TimeMs phase_ms) const;
 
@@ -26,11 +28,17 @@ class Layout {
   NodeId node_of(HostId host) const { return hosts_[host]; }
 
  private:
+  struct Slot {
+    std::int32_t phase_ms = 0;
+    NodeId listed_as = 0;
+
+    friend auto operator<=>(const Slot&, const Slot&) = default;
+  };
+
   std::vector<Node> order_nodes(const Scenario& scenario);
   void place_hosts(const Workload& workload, Notes& notes);
 
-  std::vector<NodeId> listed_as_;
-  std::vector<TimeMs> phases_ms_;
+  std::vector<Slot> nodes_;
   std::vector<NodeId> first_due_;  // By phase, for periods short enough to tabulate.
   std::vector<NodeId> hosts_;
   Topology topology_;

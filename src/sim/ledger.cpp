@@ -9,13 +9,15 @@ constexpr std::size_t kBatchRows = 8192;
 
 }  // namespace
 
-Ledger::Ledger(RunResult& result, RowSink* sink, TimeMs step_ms, TimeMs heartbeat_ms)
+Ledger::Ledger(RunResult& result, RowSink* sink, std::size_t resource_types, TimeMs step_ms, TimeMs heartbeat_ms)
     : result_(result),
       sink_(sink),
       step_ms_(step_ms),
       heartbeat_ms_(heartbeat_ms),
       next_sample_ms_(sink == nullptr ? kNever : result.begin_ms),
-      accounts_(result.queues.size()) {
+      types_(resource_types),
+      accounts_(result.queues.size() * types_),
+      changed_(result.queues.size()) {
   for (QueueId queue = 0; queue < result.queues.size(); ++queue) {
     sampled_.push_back({.queue = queue});
     if (result.queues[queue].leaf) changing(queue);
@@ -24,10 +26,11 @@ Ledger::Ledger(RunResult& result, RowSink* sink, TimeMs step_ms, TimeMs heartbea
 }
 
 void Ledger::end(QueueId leaf, const Resources& size, const ContainerRow& row) {
-  changing(leaf).used -= size;
   const double seconds = static_cast<double>(row.finish_ms - row.start_ms) / kSecondMs;
-  ResourceSeconds& used = result_.queues[leaf].used;
-  for (std::size_t type = 0; type < kMaxResourceTypes; ++type) used[type] += static_cast<double>(size[type]) * seconds;
+  for (std::size_t type = 0; Account& account : changing(leaf)) {
+    account.used -= size[type];
+    account.used_seconds += static_cast<double>(size[type++]) * seconds;
+  }
   ++result_.containers;
   result_.containers_delayed += row.start_ms - row.ready_ms > heartbeat_ms_;
   if (sink_ == nullptr) return;
@@ -38,11 +41,15 @@ void Ledger::end(QueueId leaf, const Resources& size, const ContainerRow& row) {
 // Writes a row for each queue that differs from its last, and for all of them at first.
 void Ledger::sample(TimeMs now_ms) {
   std::vector<QueueId> to_write;
-  for (const QueueId leaf : changed_) {
-    Account& account = accounts_[leaf];
-    account.changed = false;
-    const Resources more_used = account.used - sampled_[leaf].used;
-    const Resources more_pending = account.pending - sampled_[leaf].pending;
+  const auto queues = static_cast<QueueId>(sampled_.size());
+  for (QueueId leaf = changed_.next(0, queues); leaf < queues; leaf = changed_.next(leaf, queues)) {
+    changed_.assign(leaf, false);
+    Resources more_used = Resources{} - sampled_[leaf].used;
+    Resources more_pending = Resources{} - sampled_[leaf].pending;
+    for (std::size_t type = 0; const Account& account : accounts_of(leaf)) {
+      more_used[type] += account.used;
+      more_pending[type++] += account.pending;
+    }
     if (more_used == Resources{} && more_pending == Resources{} && next_sample_ms_ != result_.begin_ms) continue;
     for (QueueId queue = leaf; queue != kNoQueue; queue = result_.queues[queue].parent) {
       sampled_[queue].time_ms = next_sample_ms_;
@@ -51,7 +58,7 @@ void Ledger::sample(TimeMs now_ms) {
       to_write.push_back(queue);
     }
   }
-  changed_.clear();
+
   std::ranges::sort(to_write);
   to_write.erase(std::ranges::unique(to_write).begin(), to_write.end());
   for (const QueueId queue : to_write) timeline_.push_back(sampled_[queue]);
@@ -67,9 +74,11 @@ void Ledger::flush() {
 }
 
 void Ledger::close() {
-  for (std::size_t queue = result_.queues.size(); queue-- > 1;) {
-    ResourceSeconds& above = result_.queues[result_.queues[queue].parent].used;
-    for (std::size_t type = 0; type < kMaxResourceTypes; ++type) above[type] += result_.queues[queue].used[type];
+  for (QueueId leaf = 0; leaf < result_.queues.size(); ++leaf) {
+    for (QueueId queue = leaf; queue != kNoQueue; queue = result_.queues[queue].parent) {
+      for (std::size_t type = 0; const Account& account : accounts_of(leaf))
+        result_.queues[queue].used[type++] += account.used_seconds;
+    }
   }
   if (sink_ == nullptr) return;
   sample(next_sample_ms_);

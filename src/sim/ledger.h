@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
+#include "base/bit_set.h"
 #include "model/run.h"
 
 namespace yardage {
@@ -11,33 +13,36 @@ namespace yardage {
 class Ledger {
  public:
   // Rows go nowhere if `sink` is null.
-  Ledger(RunResult& result, RowSink* sink, TimeMs step_ms, TimeMs heartbeat_ms);
+  Ledger(RunResult& result, RowSink* sink, std::size_t resource_types, TimeMs step_ms, TimeMs heartbeat_ms);
 
   // Comes before the changes of each new time.
   void advance(TimeMs now_ms) {
     if (now_ms > next_sample_ms_) sample(now_ms);
   }
-  void add_pending(QueueId leaf, const Resources& size, std::int64_t count) { changing(leaf).pending += size * count; }
+  void add_pending(QueueId leaf, const Resources& size, std::int64_t count) {
+    for (std::size_t type = 0; Account& account : changing(leaf)) account.pending += size[type++] * count;
+  }
   void start(QueueId leaf, const Resources& size) {
-    Account& account = changing(leaf);
-    account.pending -= size;
-    account.used += size;
+    for (std::size_t type = 0; Account& account : changing(leaf)) {
+      account.pending -= size[type];
+      account.used += size[type++];
+    }
   }
   void end(QueueId leaf, const Resources& size, const ContainerRow& row);
   void close();
 
  private:
+  // Of one resource type in one leaf.
   struct Account {
-    Resources used;
-    Resources pending;
-    bool changed = false;
+    std::int64_t used = 0;
+    std::int64_t pending = 0;
+    double used_seconds = 0;
   };
 
-  Account& changing(QueueId leaf) {
-    Account& account = accounts_[leaf];
-    if (!account.changed) changed_.push_back(leaf);
-    account.changed = true;
-    return account;
+  std::span<Account> accounts_of(QueueId leaf) { return std::span(accounts_).subspan(leaf * types_, types_); }
+  std::span<Account> changing(QueueId leaf) {
+    changed_.assign(leaf, true);
+    return accounts_of(leaf);
   }
   void sample(TimeMs now_ms);
   void flush();
@@ -47,8 +52,9 @@ class Ledger {
   TimeMs step_ms_;
   TimeMs heartbeat_ms_;
   TimeMs next_sample_ms_;
-  std::vector<Account> accounts_;  // By queue. Only leaves have anything.
-  std::vector<QueueId> changed_;
+  std::size_t types_;
+  std::vector<Account> accounts_;
+  BitSet changed_;
   std::vector<TimelineRow> sampled_;  // The last row of each queue.
   std::vector<TimelineRow> timeline_;
   std::vector<ContainerRow> containers_;

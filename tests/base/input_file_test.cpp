@@ -57,6 +57,13 @@ TEST(InputFile, ReadsAnEmptyFileAsNoBytes) {
   EXPECT_EQ(read_file(folder.write("empty", ""), kAmple), "");
 }
 
+TEST(InputFile, RefusesAGzipFileWhoseChecksumIsWrong) {
+  const test::TempFolder folder;
+  std::string bytes = compressed(sample_text(1000), "gzip");
+  bytes[bytes.size() - 8] ^= 1;
+  EXPECT_THAT([&] { read_file(folder.write("bad.gz", bytes), kAmple); }, refuses("bad.gz", "damaged"));
+}
+
 TEST(InputFile, NamesAMissingFileOrAFolder) {
   const test::TempFolder folder;
   EXPECT_THAT([&] { InputFile(folder.path() / "gone.json"); }, refuses("gone.json", "No such file"));

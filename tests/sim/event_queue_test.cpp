@@ -27,7 +27,7 @@ TEST(EventQueue, GivesEventsInTheOrderOfASortedSet) {
     ASSERT_LE(first, *plain.begin());
     now_ms = std::max(now_ms, first.time_ms());
     if (first.kind() == Event::Kind::kRefill) {
-      queue.refill([](const Event&) {});
+      queue.refill();
     } else {
       ASSERT_EQ(first, plain.extract(plain.begin()).value());
       queue.pop();

@@ -38,16 +38,16 @@ Allocator<N>::Allocator(const Scenario& scenario, const Topology& topology, cons
 template <std::size_t N>
 void Allocator<N>::update_ask(App<N>& app, const Ask& ask, const Vec& size) {
   Key<N>& key = app.asks.key_for(ask);
-  const QueueSettings& queue = *app.leaf->queue.settings;
+
   if (key.app == nullptr) {
     key.app = &app;
     key.size = size;
-    const Vec largest = Vec::from(queue.maximum_allocation);
+    const Vec largest = Vec::from(app.leaf->queue.settings->maximum_allocation);
     key.impatience =
         1.0F - std::min(calculator_.ratio(size, largest), calculator_.ratio(largest - calculator_.minimum(), largest));
   }
   // No memo depends on the places that a key names.
-  const bool reranks = queue.ordering == AppOrdering::kFairBySize && app.master_started;
+  const bool reranks = app.leaf->ordering == AppOrdering::kFairBySize && app.master_started;
   if (ask.count != key.count || reranks) disturb(*app.leaf);
   if (reranks) Tree<N>::mark_for_rerank(app);
 
@@ -175,7 +175,7 @@ void Allocator<N>::reserve(Key<N>& key, NodeId node, Decisions& decisions) {
   key.reservations.insert(reservation.node_hash, node);
   key.reserved_misses = 0;
   nodes_.set_reserved(node, true);
-  Tree<N>::add_reserved(app, key.size);
+  Tree<N>::add_reserved(app, key.size, 1);
   decisions.push_back(
       {Decision::Kind::kReserve, Locality::kAny, key.id, {app.id, reservation.number, node, key.size_id}, key.offers});
 }
@@ -191,7 +191,7 @@ void Allocator<N>::unreserve(NodeId node) {
   }
   key.reserved_misses = 0;
   nodes_.set_reserved(node, false);
-  Tree<N>::add_reserved(*key.app, Vec{} - key.size);
+  Tree<N>::add_reserved(*key.app, key.size, -1);
 }
 
 template <std::size_t N>

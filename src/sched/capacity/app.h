@@ -26,7 +26,7 @@ inline void count_up(std::int32_t& counter, std::int64_t times = 1) {
 }
 
 template <std::size_t N>
-struct Key : AskKey {
+struct alignas(kCacheLineBytes) Key : AskKey {
   App<N>* app = nullptr;
   Amounts<N> size;
   std::int32_t offers = 0;           // Since it last got a place that it named. Ends the locality delay.
@@ -59,7 +59,11 @@ struct Rank {
   bool without_demand = false;
   AppId app = 0;
 
-  friend auto operator<=>(const Rank&, const Rank&) = default;
+  friend bool operator<(const Rank& left, const Rank& right) {
+    if (left.weight != right.weight) return left.weight < right.weight;
+    return std::tie(left.submit_ms, left.without_demand, left.app) <
+           std::tie(right.submit_ms, right.without_demand, right.app);
+  }
 };
 
 enum class Standing : std::uint8_t {
@@ -69,21 +73,21 @@ enum class Standing : std::uint8_t {
 };
 
 template <std::size_t N>
-struct App {
+struct alignas(kCacheLineBytes) App {
   AppId id = 0;
   Standing standing = Standing::kParked;
   bool counted_as_asking = false;  // By its user. Not so if it asked while the user had no active application.
   bool to_rerank = false;
   bool to_regroup = false;
   bool master_started = false;
-  std::uint32_t containers = 0;
   Leaf<N>* leaf = nullptr;
   User<N>* user = nullptr;
   Amounts<N> reserved;
   std::int64_t used_mb = 0;
   std::int64_t pending_mb = 0;
-  Rank rank;
   AskTable<Key<N>> asks;
+  std::uint32_t containers = 0;
+  Rank rank;
   WaitClocks::Job clock;
 
   std::int32_t priority = 0;
@@ -98,27 +102,31 @@ struct App {
 template <std::size_t N>
 class AppOrder {
  public:
-  bool empty() const { return apps_.empty(); }
-  auto begin() const { return apps_.begin(); }
-  auto end() const { return apps_.end(); }
+  // With what a walk or a search needs, so that neither has to visit applications that it passes.
+  struct Entry {
+    Rank rank;
+    App<N>* app = nullptr;
+    const User<N>* user = nullptr;
+  };
 
-  void insert(App<N>& app) { apps_.insert(find(app.rank), &app); }
-  void erase(const App<N>& app) { apps_.erase(find(app.rank)); }
+  bool empty() const { return entries_.empty(); }
+  auto begin() const { return entries_.begin(); }
+  auto end() const { return entries_.end(); }
+
+  void insert(App<N>& app) { entries_.insert(find(app.rank), {app.rank, &app, app.user}); }
+  void erase(const App<N>& app) { entries_.erase(find(app.rank)); }
   // Comes just before the application takes its new rank.
-  void move(const App<N>& app, const Rank& rank) {
-    const auto from = find(app.rank);
-    const auto to = find(rank);
-    if (from < to) {
-      std::rotate(from, from + 1, to);
-    } else {
-      std::rotate(to, from, from + 1);
-    }
+  void move(App<N>& app, const Rank& rank) {
+    auto place = find(app.rank);
+    for (; place != entries_.begin() && rank < place[-1].rank; --place) *place = place[-1];
+    for (; place + 1 != entries_.end() && place[1].rank < rank; ++place) *place = place[1];
+    *place = {rank, &app, app.user};
   }
 
  private:
-  auto find(const Rank& rank) { return std::ranges::lower_bound(apps_, rank, {}, &App<N>::rank); }
+  auto find(const Rank& rank) { return std::ranges::lower_bound(entries_, rank, std::less(), &Entry::rank); }
 
-  std::vector<App<N>*> apps_;
+  std::vector<Entry> entries_;
 };
 
 }  // namespace yardage::capacity

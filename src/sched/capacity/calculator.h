@@ -34,7 +34,10 @@ class Calculator {
   // To multiples of the minimum allocation.
   Vec round_down(Vec value) const {
     for (std::size_t type = 0; type < N; ++type) {
-      if (minimum_[type] != 0) value[type] -= value[type] % minimum_[type];
+      const std::int64_t step = minimum_[type];
+      if (step == 0) continue;
+      // Steps are nearly always powers of two, and a division would hold up every level of a walk.
+      value[type] -= (step & (step - 1)) == 0 && value[type] >= 0 ? value[type] & (step - 1) : value[type] % step;
     }
     return value;
   }

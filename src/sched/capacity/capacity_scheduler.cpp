@@ -1,5 +1,8 @@
 #include "sched/capacity/capacity_scheduler.h"
 
+#include <array>
+
+#include "base/prefetch.h"
 #include "sched/capacity/admission.h"
 #include "sched/capacity/allocator.h"
 #include "sched/sizes.h"
@@ -78,8 +81,9 @@ class CapacityScheduler final : public Scheduler {
     if (submission.master) app.master_size = amounts_[*submission.master];
     admission_.add(app, reasons_.now_ms(), decisions);
     if (submission.master) {
-      allocator_.update_ask(app, {kMasterKey, kMasterPriority, kMasterAllocationId, *submission.master, 1},
-                            app.master_size);
+      // The AM limit goes by the size as submitted, and the ask is rounded once more, as every ask is.
+      const SizeId asked = *size_for(submission.queue, size(*submission.master), false);
+      allocator_.update_ask(app, {kMasterKey, kMasterPriority, kMasterAllocationId, asked, 1}, amounts_[asked]);
     }
     return {};
   }
@@ -90,14 +94,14 @@ class CapacityScheduler final : public Scheduler {
     app.leaf->users.read();
     if (scenario_.simulation.walk_every_heartbeat) return;
     app.master_phase_ms = first_heartbeat_ms % scenario_.simulation.master_heartbeat_ms;
-    app.leaf->users.master_phases_ms().insert(app.master_phase_ms);
+    app.leaf->users.add_master(app.master_phase_ms);
   }
 
   void stop_master(AppId id) override {
     if (scenario_.simulation.walk_every_heartbeat) return;
     Users<N>& users = apps_[id]->leaf->users;
     users.infer_reads(reasons_.now_ms(), scenario_.simulation.master_heartbeat_ms);
-    users.master_phases_ms().erase(users.master_phases_ms().find(apps_[id]->master_phase_ms));
+    users.remove_master(apps_[id]->master_phase_ms);
   }
 
   void allocate(AppId id, std::span<const Ask> asks, std::span<const Container> released) override {
@@ -119,6 +123,18 @@ class CapacityScheduler final : public Scheduler {
     admission_.remove(app, reasons_.now_ms(), decisions);
     reasons_.forget(app);
     apps_[id].reset();
+  }
+
+  // Each call takes three containers one step along the pointers that their release will follow.
+  void expect(const Container& container) override {
+    prefetch(&apps_[container.app]);
+    prefetch(&nodes_.free(container.node));
+    prefetch(apps_[expected_[0]].get());
+    if (const App<N>* app = apps_[expected_[1]].get()) {
+      prefetch(app->user);
+      prefetch(app->leaf, 5);
+    }
+    expected_ = {container.app, expected_[0]};
   }
 
   NodeId pass_heartbeats(NodeId first, NodeId end) override { return allocator_.pass_heartbeats(first, end); }
@@ -149,6 +165,7 @@ class CapacityScheduler final : public Scheduler {
   Allocator<N> allocator_;
   Admission<N> admission_;
   std::vector<std::unique_ptr<App<N>>> apps_;
+  std::array<AppId, 2> expected_{};
 };
 
 }  // namespace

@@ -1,9 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <memory>
-#include <tuple>
+#include <optional>
 #include <vector>
 
 #include "conf/capacity_settings.h"
@@ -21,58 +20,63 @@ struct Memo {
   std::int64_t owed_walks = 0;  // Skipped, and not yet passed on to the children or keys.
   Amounts<N> room;              // What the parent had left at the last walk, skipped or not.
   Amounts<N> needs;
-  Amounts<N> smallest;
+  Amounts<N> smallest = Amounts<N>::filled(kMaxAmount + 1);
   Amounts<N> blocked;  // Held back from later siblings for an ask that does not fit.
 };
 
+// Fields are in order of how often they are touched: a walk that passes a queue reads only the first few.
 template <std::size_t N>
-struct Queue {
-  std::int32_t outstanding_keys = 0;  // In the whole subtree, as are the next two.
-  Amounts<N> used;                    // Reservations included.
-  Amounts<N> reserved;
+struct alignas(kCacheLineBytes) Queue {
   Memo<N> memo;
-  Amounts<N> maximum;
-  Amounts<N> guarantee;
-
-  Queue* parent = nullptr;
-  std::vector<Queue*> children;  // In the order in which they are served.
-  Leaf<N>* leaf = nullptr;
-
-  // The order among siblings: by tier, then use against `yardstick`, then `tie_break`.
-  std::int64_t tier = 0;
+  std::int32_t outstanding_keys = 0;  // In the whole subtree.
+  // The order among siblings is by tier, then use against `yardstick`, then `tie_break`.
   float use = 0;
+  std::uint32_t tier = 0;
   std::uint32_t tie_break = 0;
-  std::uint32_t place = 0;
+
+  Amounts<N> used;  // By the whole subtree, reservations included.
+  Amounts<N> maximum;
+  Amounts<N> reserved;
   Amounts<N> yardstick;
+  Queue* parent = nullptr;
+  Leaf<N>* leaf = nullptr;
+  std::uint32_t place = 0;       // Among its siblings.
+  std::uint32_t tier_under = 0;  // Its tier while it is below its guarantee, and from there on.
+  std::uint32_t tier_over = 0;
+  bool capped = false;           // Its maximum is below the whole cluster.
+  std::vector<Queue*> children;  // In the order in which they are served.
 
   const QueueSettings* settings = nullptr;
-  bool capped = false;  // Its maximum is below the whole cluster.
+  Amounts<N> guarantee;
   std::int32_t unparked_apps = 0;
   std::vector<Leaf<N>*> leaves;  // Of the whole subtree, in the order of the configuration.
 };
 
 // Jobs that wait for the same reason at all times.
 template <std::size_t N>
-struct WaitGroup : WaitClocks::Group {
+struct WaitGroup {
+  Amounts<N> size;
+  const User<N>* user = nullptr;  // Only for active applications.
   Standing standing = Standing::kActive;
-  User<N>* user = nullptr;  // Only for active applications.
-  Amounts<N> amounts;
+  std::optional<WaitReason> hold;
+  std::unique_ptr<WaitClocks::Group> clock;
 };
 
 template <std::size_t N>
-struct Leaf {
+struct alignas(kCacheLineBytes) Leaf {
   Leaf(Queue<N>& of, const Calculator<N>& calculator)
-      : queue(of), users(*of.settings, calculator, of.guarantee, of.maximum) {}
+      : queue(of), ordering(of.settings->ordering), users(*of.settings, calculator, of.guarantee, of.maximum) {}
 
   Queue<N>& queue;
   std::vector<Queue<N>*> path;  // From the root down to `queue`.
+  std::vector<WaitGroup<N>> wait_groups;
+  AppOrdering ordering;
+  bool to_regroup = false;
+  Amounts<N> known_limit;  // What the last walk that reached an application allowed. The AM limit rests on it.
   AppOrder<N> active;
   AppOrder<N> asking;  // The active applications with an ask.
   std::vector<App<N>*> to_rerank;
   std::vector<Key<N>*> offered;  // By the walk that the memo records.
-  Amounts<N> known_limit;        // What the last walk that reached an application allowed. The AM limit rests on it.
-  bool to_regroup = false;
-  std::vector<std::unique_ptr<WaitGroup<N>>> wait_groups;
   Users<N> users;
 
   std::int32_t apps = 0;

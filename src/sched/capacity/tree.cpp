@@ -39,8 +39,8 @@ void Tree<N>::add_queue(QueueId id) {
     queues_[child].parent = &queue;
     queue.children.push_back(&queues_[child]);
     add_queue(child);
-    measure(queues_[child]);
   }
+  set_tiers(queue);
   std::ranges::stable_sort(queue.children, std::greater(),
                            [](const Queue<N>* child) { return child->settings->absolute_capacity; });
   for (std::uint32_t place = 0; Queue<N>* child : queue.children) child->tie_break = place++;
@@ -64,17 +64,25 @@ void Tree<N>::add_queue(QueueId id) {
 // Queues with no guarantee come last. Where priorities count, they do so among the queues on one side of their
 // guarantee.
 template <std::size_t N>
-void Tree<N>::measure(Queue<N>& queue) const {
-  queue.use = queue.used == Vec{} ? 0 : calculator_.share_ratio(queue.used, queue.yardstick);
-  queue.tier = queue.settings->absolute_capacity == 0 ? std::int64_t{1} << 34 : 0;
-  if (queue.parent->settings->serves_by_priority) {
-    queue.tier += (queue.use < 1 ? 0 : std::int64_t{1} << 33) - queue.settings->priority;
+void Tree<N>::set_tiers(Queue<N>& parent) {
+  const auto tier = [&](const Queue<N>* child, bool over) {
+    const bool by_priority = parent.settings->serves_by_priority;
+    return std::tuple(child->settings->absolute_capacity == 0, by_priority && over,
+                      by_priority ? -std::int64_t{child->settings->priority} : 0);
+  };
+  std::vector<decltype(tier(nullptr, false))> tiers;
+  for (const Queue<N>* child : parent.children) tiers.insert(tiers.end(), {tier(child, false), tier(child, true)});
+  std::ranges::sort(tiers);
+  for (Queue<N>* child : parent.children) {
+    child->tier = child->tier_under = std::ranges::lower_bound(tiers, tier(child, false)) - tiers.begin();
+    child->tier_over = std::ranges::lower_bound(tiers, tier(child, true)) - tiers.begin();
   }
 }
 
 template <std::size_t N>
 void Tree<N>::reorder(Queue<N>& queue) const {
-  measure(queue);
+  queue.use = queue.used == Vec{} ? 0 : calculator_.share_ratio(queue.used, queue.yardstick);
+  queue.tier = queue.use < 1 ? queue.tier_under : queue.tier_over;
   std::vector<Queue<N>*>& siblings = queue.parent->children;
   const auto swap_with = [&](std::uint32_t other) {
     std::swap(siblings[queue.place], siblings[other]);
@@ -89,7 +97,7 @@ void Tree<N>::reorder(Queue<N>& queue) const {
 
 template <std::size_t N>
 Rank Tree<N>::first_rank(const App<N>& app) {
-  if (app.leaf->queue.settings->ordering == AppOrdering::kFifo) {
+  if (app.leaf->ordering == AppOrdering::kFifo) {
     return {.weight = -static_cast<double>(app.priority), .app = app.id};
   }
   return {.submit_ms = app.submit_ms, .without_demand = true, .app = app.id};
@@ -97,7 +105,7 @@ Rank Tree<N>::first_rank(const App<N>& app) {
 
 template <std::size_t N>
 void Tree<N>::rerank(Leaf<N>& leaf) {
-  const bool by_size = leaf.queue.settings->ordering == AppOrdering::kFairBySize;
+  const bool by_size = leaf.ordering == AppOrdering::kFairBySize;
   for (App<N>* app : leaf.to_rerank) {
     const std::int64_t demand_mb = app->used_mb + app->pending_mb;
     Rank rank{static_cast<double>(app->used_mb), app->submit_ms, demand_mb == 0, app->id};

@@ -31,14 +31,16 @@ class Tree {
     }
     mark_for_rerank(app);
   }
-  static void add_reserved(App<N>& app, const Vec& change) {
+  static void add_reserved(App<N>& app, const Vec& size, std::int32_t count) {
+    const Vec change = size * count;
+    app.user->reservations += count;
     app.reserved += change;
     for (Queue<N>* queue : app.leaf->path) queue->reserved += change;
   }
 
   // Fair ordering goes by the use and demand that a marked application has when its queue is next walked.
   static void mark_for_rerank(App<N>& app) {
-    if (app.to_rerank || app.leaf->queue.settings->ordering == AppOrdering::kFifo) return;
+    if (app.to_rerank || app.leaf->ordering == AppOrdering::kFifo) return;
     app.to_rerank = true;
     app.leaf->to_rerank.push_back(&app);
   }
@@ -49,7 +51,7 @@ class Tree {
 
  private:
   void add_queue(QueueId id);
-  void measure(Queue<N>& queue) const;
+  static void set_tiers(Queue<N>& parent);
   void reorder(Queue<N>& queue) const;
 
   const CapacitySettings& settings_;

@@ -26,7 +26,7 @@ void Users<N>::compute_limit() {
   const Vec to_divide = calculator_.less(consumed, floor_) ? floor_ : consumed + minimum;
 
   const Vec equal_share = calculator_.divide_up(sharers_used_ + minimum, sharers_weight_);
-  Vec promised = calculator_.scale(to_divide, settings_.user_limit_percent);
+  Vec promised = calculator_.scale(to_divide, percent_);
   for (std::int64_t& amount : promised.amounts) amount = (amount + 99) / 100;
 
   limit_ = calculator_.round_up(calculator_.lesser(calculator_.greater(equal_share, promised), cap_));
@@ -99,10 +99,10 @@ template <std::size_t N>
 void Users<N>::infer_reads(TimeMs now_ms, TimeMs master_heartbeat_ms) {
   if (!unread_ || master_phases_ms_.empty()) return;
   const TimeMs phase_ms = now_ms % master_heartbeat_ms;
-  const auto next = master_phases_ms_.upper_bound(phase_ms);
+  const auto next = std::ranges::upper_bound(master_phases_ms_, phase_ms);
   const TimeMs last_read_ms =
       now_ms - phase_ms +
-      (next == master_phases_ms_.begin() ? *master_phases_ms_.rbegin() - master_heartbeat_ms : *std::prev(next));
+      (next == master_phases_ms_.begin() ? master_phases_ms_.back() - master_heartbeat_ms : *std::prev(next));
   // Within a millisecond, empty heartbeats come before any change.
   if (last_read_ms > first_unread_ms_) idle_users_seen_ = idle_users_;
   unread_ = last_read_ms <= last_unread_ms_;

@@ -1,12 +1,15 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <map>
-#include <set>
+
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "base/prefetch.h"
 #include "base/time.h"
 #include "conf/capacity_settings.h"
 #include "sched/capacity/calculator.h"
@@ -16,15 +19,16 @@ namespace yardage::capacity {
 
 // One user in one leaf queue.
 template <std::size_t N>
-struct User {
+struct alignas(kCacheLineBytes) User {
   Amounts<N> used;  // Reservations included.
-  Amounts<N> masters_used;
   float weight = 1;
   float usage_ratio = 0;
+  bool shares = false;  // Among the users between whom the queue is divided.
+  std::int32_t reservations = 0;
+  Amounts<N> masters_used;
   std::int32_t inactive_apps = 0;  // Admitted, but held by an AM limit.
   std::int32_t active_apps = 0;
   std::int32_t asking_apps = 0;
-  bool shares = false;  // Among the users between whom the queue is divided.
   std::uint32_t name_hash = 0;
 };
 
@@ -39,13 +43,14 @@ class Users {
   using Vec = Amounts<N>;
 
   Users(const QueueSettings& settings, const Calculator<N>& calculator, const Vec& guarantee, const Vec& maximum)
-      : settings_(settings),
-        calculator_(calculator),
-        guarantee_(guarantee),
+      : calculator_(calculator),
         floor_(calculator.greater(guarantee, calculator.minimum())),
         cap_(settings.user_limit_factor == -1 || guarantee == Vec{}
                  ? calculator.round_down(maximum)
-                 : calculator.scale(floor_, settings.user_limit_factor)) {}
+                 : calculator.scale(floor_, settings.user_limit_factor)),
+        percent_(settings.user_limit_percent),
+        settings_(settings),
+        guarantee_(guarantee) {}
 
   User<N>& named(std::string_view name);
   // The user's limit when nobody else wants anything.
@@ -79,7 +84,12 @@ class Users {
     unread_ = false;
   }
   void infer_reads(TimeMs now_ms, TimeMs master_heartbeat_ms);
-  std::multiset<TimeMs>& master_phases_ms() { return master_phases_ms_; }
+  void add_master(TimeMs phase_ms) {
+    master_phases_ms_.insert(std::ranges::lower_bound(master_phases_ms_, phase_ms), phase_ms);
+  }
+  void remove_master(TimeMs phase_ms) {
+    master_phases_ms_.erase(std::ranges::lower_bound(master_phases_ms_, phase_ms));
+  }
 
   Vec total_used() const;
 
@@ -95,26 +105,26 @@ class Users {
     unread_ = true;
   }
 
-  const QueueSettings& settings_;
+  // What every container touches comes first.
   const Calculator<N>& calculator_;
-  Vec guarantee_;
   Vec floor_;
   Vec cap_;
-
-  Vec limit_;
-  Vec sharers_used_;
+  float percent_;
   float usage_ratio_ = 0;
   float sharers_weight_ = 0;
   bool limit_known_ = false;
-
   bool unread_ = true;
-  std::int32_t asking_users_ = 0;
-  std::int32_t idle_users_ = 0;  // With inactive applications only.
-  std::int32_t idle_users_seen_ = 0;
+  Vec limit_;
+  Vec sharers_used_;
   TimeMs first_unread_ms_ = 0;
   TimeMs last_unread_ms_ = 0;
-  std::multiset<TimeMs> master_phases_ms_;
+  std::int32_t idle_users_ = 0;  // With inactive applications only.
+  std::int32_t idle_users_seen_ = 0;
 
+  const QueueSettings& settings_;
+  Vec guarantee_;
+  std::int32_t asking_users_ = 0;
+  std::vector<TimeMs> master_phases_ms_;  // In order.
   JavaHashSet<const User<N>*> sharers_;
   std::map<std::string, User<N>, std::less<>> users_;
 };

@@ -26,9 +26,14 @@ WaitReason WaitReasons<N>::unheld(const Vec& size, bool has_room) const {
 }
 
 template <std::size_t N>
+const Amounts<N>& WaitReasons<N>::checked_size(const App<N>& app) {
+  return app.standing == Standing::kActive ? app.asks.oldest().size : app.master_size;
+}
+
+template <std::size_t N>
 std::optional<WaitReason> WaitReasons<N>::from_scratch(const App<N>& app) const {
   if (app.asks.empty()) return std::nullopt;
-  const Vec& size = app.asks.oldest().size;
+  const Vec& size = checked_size(app);
   return hold(*app.leaf, app.standing, app.user, size).value_or(unheld(size, nodes_.count_with_room(size) > 0));
 }
 
@@ -38,8 +43,9 @@ void WaitReasons<N>::settle() {
   apps_.clear();
   for (Leaf<N>* leaf : leaves_) {
     leaf->to_regroup = false;
-    for (const auto& group : leaf->wait_groups) {
-      clocks_.set_hold(*group, hold(*leaf, group->standing, group->user, group->amounts));
+    for (WaitGroup<N>& group : leaf->wait_groups) {
+      const std::optional<WaitReason> held = hold(*leaf, group.standing, group.user, group.size);
+      if (std::exchange(group.hold, held) != held) clocks_.set_hold(*group.clock, held);
     }
   }
   leaves_.clear();
@@ -56,25 +62,27 @@ void WaitReasons<N>::regroup(App<N>& app) {
   clocks_.move(app.clock, group);
   if (old_group != nullptr && old_group->members == 0) {
     clocks_.retire(*old_group);
-    std::erase_if(app.leaf->wait_groups, [&](const auto& other) { return other.get() == old_group; });
+    std::erase_if(app.leaf->wait_groups, [&](const auto& other) { return other.clock.get() == old_group; });
   }
 }
 
 template <std::size_t N>
-WaitGroup<N>& WaitReasons<N>::group_for(App<N>& app) {
+WaitClocks::Group& WaitReasons<N>::group_for(App<N>& app) {
   const Key<N>& key = app.asks.oldest();
-  User<N>* user = app.standing == Standing::kActive ? app.user : nullptr;
-  for (const auto& group : app.leaf->wait_groups) {
-    if (group->user == user && group->size == key.size_id && group->standing == app.standing) return *group;
+  const Vec& size = checked_size(app);
+  const User<N>* user = app.standing == Standing::kActive ? app.user : nullptr;
+  for (const WaitGroup<N>& group : app.leaf->wait_groups) {
+    if (group.user == user && group.size == size && group.standing == app.standing) return *group.clock;
   }
   if (key.size_id >= sizes_.size()) sizes_.resize(key.size_id + 1);
   sizes_[key.size_id] = key.size;
   largest_ = max_each(largest_, key.size);
 
-  WaitGroup<N>& group = *app.leaf->wait_groups.emplace_back(
-      std::make_unique<WaitGroup<N>>(WaitClocks::Group{.size = key.size_id}, app.standing, user, key.size));
-  clocks_.set_hold(group, hold(*app.leaf, app.standing, user, key.size));
-  return group;
+  const WaitGroup<N>& group =
+      app.leaf->wait_groups.emplace_back(size, user, app.standing, hold(*app.leaf, app.standing, user, size),
+                                         std::make_unique<WaitClocks::Group>(key.size_id));
+  clocks_.set_hold(*group.clock, group.hold);
+  return *group.clock;
 }
 
 template <std::size_t N>

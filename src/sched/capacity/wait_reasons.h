@@ -55,7 +55,8 @@ class WaitReasons {
  private:
   void settle();
   void regroup(App<N>& app);
-  WaitGroup<N>& group_for(App<N>& app);
+  WaitClocks::Group& group_for(App<N>& app);
+  static const Vec& checked_size(const App<N>& app);
   std::optional<WaitReason> hold(Leaf<N>& leaf, Standing standing, const User<N>* user, const Vec& size) const;
   WaitReason unheld(const Vec& size, bool has_room) const;
 

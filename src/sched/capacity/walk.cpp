@@ -4,14 +4,8 @@ namespace yardage::capacity {
 namespace {
 
 template <std::size_t N>
-void note_offer(Memo<N>& memo, const Amounts<N>& size) {
-  memo.smallest = memo.offers ? min_each(memo.smallest, size) : size;
-  memo.offers = true;
-}
-
-template <std::size_t N>
 void owe(Memo<N>& memo, const Amounts<N>& room, std::int64_t walks) {
-  if (memo.offers || room != memo.room) memo.owed_walks += walks;
+  memo.owed_walks += memo.offers | (room != memo.room) ? walks : 0;
   memo.room = room;
 }
 
@@ -34,7 +28,7 @@ std::optional<Proposal<N>> Walk<N>::offer(NodeId node, TimeMs now_ms) {
   node_ = node;
   free_ = nodes_.free(node);
   now_ms_ = now_ms;
-  if (root_.memo.valid && !(root_.memo.offers && root_.memo.smallest.fits_in(free_))) {
+  if (root_.memo.valid && !root_.memo.smallest.fits_in(free_)) {
     owe(root_.memo, {}, 1);
     return std::nullopt;
   }
@@ -85,21 +79,25 @@ bool Walk<N>::visit_children(Queue<N>& queue, const Vec& limit) {
   if (!memo.entered) return false;
 
   const Vec left = limit - queue.used;
+  Memo<N> sum = memo;
   for (Queue<N>* child : queue.children) {
     if (child->outstanding_keys == 0) continue;
-    const Vec room = left - memo.blocked;
+    const Vec room = left - sum.blocked;
     Memo<N>& known = child->memo;
-    if (known.valid && (known.roomy ? known.needs.fits_in(room) : room == known.room) &&
-        !(known.offers && known.smallest.fits_in(free_))) {
+    // One branch, since none of its parts can be predicted.
+    const bool same_limits = (known.roomy & known.needs.fits_in(room)) | (room == known.room);
+    if (known.valid & same_limits & !known.smallest.fits_in(free_)) {
       owe(known, room, 1);
     } else if (visit(*child, room)) {
       return true;
     }
-    memo.valid &= known.valid;
-    memo.needs = max_each(memo.needs, known.needs + memo.blocked);
-    if (known.offers) note_offer(memo, known.smallest);
-    memo.blocked += known.blocked;
+    sum.valid &= known.valid;
+    sum.offers |= known.offers;
+    sum.needs = max_each(sum.needs, known.needs + sum.blocked);
+    sum.smallest = min_each(sum.smallest, known.smallest);
+    sum.blocked += known.blocked;
   }
+  memo = sum;
   memo.blocked = calculator_.greater(memo.blocked, {});
   return false;
 }
@@ -114,15 +112,17 @@ bool Walk<N>::visit_apps(Queue<N>& queue, const Vec& given) {
   const Vec& limit = calculator_.lesser(queue.maximum, given);
   // At its limit, the queue is open only to a run of applications at the front that hold reservations.
   const bool full = !calculator_.less(queue.used, limit);
-  memo.entered = !leaf.active.empty() && (!full || under_limit(queue, limit, (*leaf.active.begin())->reserved));
+  memo.entered = !leaf.active.empty() && (!full || under_limit(queue, limit, leaf.active.begin()->app->reserved));
   if (!memo.entered) return false;
   leaf.known_limit = given;
   leaf.users.read();
 
   const Vec headroom = limit - queue.used;
-  for (App<N>* app : full ? leaf.active : leaf.asking) {
+  for (const auto& [rank, app, user] : full ? leaf.active : leaf.asking) {
     if (full && !under_limit(queue, limit, app->reserved)) break;
-    const Turn turn = visit_app(*app, headroom);
+    const Vec user_limit = leaf.users.limit(*user);
+    if (user->reservations == 0 && calculator_.less(user_limit, user->used)) continue;
+    const Turn turn = visit_app(*app, headroom, user_limit);
     if (turn == Turn::kBlocked) memo.blocked = calculator_.greater(headroom, {});
     if (turn != Turn::kNextApp) return turn == Turn::kProposed;
   }
@@ -130,23 +130,27 @@ bool Walk<N>::visit_apps(Queue<N>& queue, const Vec& given) {
 }
 
 template <std::size_t N>
-Walk<N>::Turn Walk<N>::visit_app(App<N>& app, const Vec& headroom) {
+Walk<N>::Turn Walk<N>::visit_app(App<N>& app, const Vec& headroom, const Vec& user_limit) {
   const bool trades = settings_.reservations_continue_looking;
-  const Vec user_limit = app.leaf->users.limit(*app.user);
   Vec user_excess;
   if (calculator_.less(user_limit, app.user->used)) {
     if (!trades || calculator_.less(user_limit, app.user->used - app.reserved)) return Turn::kNextApp;
     user_excess = app.user->used - user_limit;
   }
-  // Only an application's first key that still needs a node is offered this one.
-  for (Key<N>* key : app.asks.outstanding()) {
-    if (!trades && !key->may_claim_more()) continue;
-    Memo<N>& memo = app.leaf->queue.memo;
-    memo.needs = max_each(memo.needs, key->size);
-    if (!key->size.fits_in(trades ? headroom + app.reserved : headroom)) return Turn::kBlocked;
-    return offer_to(*key, headroom, user_excess) ? Turn::kProposed : Turn::kNextApp;
+  if (app.asks.empty()) return Turn::kNextApp;
+
+  // The node is offered to one key of an application: the first, or without trading the first that may claim it.
+  Key<N>* key = &app.asks.first();
+  if (!trades) {
+    const auto keys = app.asks.outstanding();
+    const auto claimant = std::ranges::find_if(keys, [](const Key<N>* other) { return other->may_claim_more(); });
+    if (claimant == keys.end()) return Turn::kNextApp;
+    key = *claimant;
   }
-  return Turn::kNextApp;
+  Memo<N>& memo = app.leaf->queue.memo;
+  memo.needs = max_each(memo.needs, key->size);
+  if (!key->size.fits_in(trades ? headroom + app.reserved : headroom)) return Turn::kBlocked;
+  return offer_to(*key, headroom, user_excess) ? Turn::kProposed : Turn::kNextApp;
 }
 
 template <std::size_t N>
@@ -159,7 +163,8 @@ bool Walk<N>::offer_to(Key<N>& key, const Vec& headroom, const Vec& user_excess)
   Leaf<N>& leaf = *key.app->leaf;
   if (must_trade) {
     // It cannot reserve, so a node without room only adds to its count.
-    note_offer(leaf.queue.memo, key.size);
+    leaf.queue.memo.offers = true;
+    leaf.queue.memo.smallest = min_each(leaf.queue.memo.smallest, key.size);
     leaf.offered.push_back(&key);
   } else {
     leaf.queue.memo.valid = false;
@@ -167,7 +172,7 @@ bool Walk<N>::offer_to(Key<N>& key, const Vec& headroom, const Vec& user_excess)
 
   const bool fits = key.size.fits_in(free_);
   if (must_trade ? !fits || key.reservations.empty() || (over_limit && !excess.fits_in(key.size))
-                 : !fits && !key.size.fits_in(nodes_.size(node_))) {
+                 : !fits && !nodes_.could_hold(node_, key.size)) {
     return false;
   }
   std::optional<Locality> locality = named_locality(key, node_);
@@ -189,21 +194,23 @@ bool Walk<N>::offer_to(Key<N>& key, const Vec& headroom, const Vec& user_excess)
 
 template <std::size_t N>
 std::optional<Locality> Walk<N>::named_locality(const Key<N>& key, NodeId node) const {
-  if (!key.wants(topology_.rack_of(node))) return std::nullopt;
-  if (key.wants(node)) return Locality::kNode;
-  if (key.offers > std::min<std::int64_t>(nodes_.count(), settings_.node_locality_delay)) return Locality::kRack;
-  return std::nullopt;
+  if (!key.places) return std::nullopt;
+  const bool on_host = key.places->wants(node);
+  if (!on_host && key.offers <= std::min<std::int64_t>(nodes_.count(), settings_.node_locality_delay))
+    return std::nullopt;
+  if (!key.places->wants(topology_.rack_of(node))) return std::nullopt;
+  return on_host ? Locality::kNode : Locality::kRack;
 }
 
 template <std::size_t N>
 bool Walk<N>::may_go_anywhere(const Key<N>& key) const {
-  if (key.places.empty()) return true;
+  if (!key.places || key.places->size() == 0) return true;
   if (settings_.rack_locality_additional_delay > -1) {
     const std::int64_t delay = std::int64_t{settings_.node_locality_delay} + settings_.rack_locality_additional_delay;
     return key.offers > std::min<std::int64_t>(nodes_.count(), delay);
   }
   const auto nodes = static_cast<float>(nodes_.count());
-  const float spread = std::min(static_cast<float>(key.places.size()) / nodes, 1.0F);
+  const float spread = std::min(static_cast<float>(key.places->size()) / nodes, 1.0F);
   return static_cast<float>(key.offers) > std::min(nodes, static_cast<float>(key.count) * spread);
 }
 

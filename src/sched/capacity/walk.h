@@ -59,7 +59,7 @@ class Walk {
   bool visit_apps(Queue<N>& queue, const Vec& given);
   bool under_limit(const Queue<N>& queue, const Vec& limit, const Vec& releasable) const;
   enum class Turn : std::uint8_t { kNextApp, kBlocked, kProposed };
-  Turn visit_app(App<N>& app, const Vec& headroom);
+  Turn visit_app(App<N>& app, const Vec& headroom, const Vec& user_limit);
   bool offer_to(Key<N>& key, const Vec& headroom, const Vec& user_excess);
   bool may_go_anywhere(const Key<N>& key) const;
 

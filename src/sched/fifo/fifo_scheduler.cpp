@@ -116,7 +116,7 @@ class FifoScheduler final : public Scheduler {
     std::optional<std::int64_t> line_mb;
     WaitClocks::Group* group = nullptr;
     if (!app.asks.empty()) {
-      line_mb = sizes_[app.asks.outstanding().front()->size_id].memory_mb();
+      line_mb = sizes_[app.asks.first().size_id].memory_mb();
       const SizeId size = app.asks.oldest().size_id;
       group = &groups_.try_emplace(size, WaitClocks::Group{.size = size}).first->second;
     }

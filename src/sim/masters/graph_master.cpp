@@ -13,12 +13,13 @@ ContainerExit exit_of(Outcome outcome) {
 }  // namespace
 
 GraphMaster::GraphMaster(const MasterSetup& setup, TimeMs releases_from_ms)
-    : workload_(setup.workload),
+    : first_stage_(setup.job.first_stage),
+      stages_left_(setup.job.stage_count),
+      stages_(stages_left_),
       tasks_(setup.workload.tasks),
+      workload_(setup.workload),
       job_(setup.job),
-      releases_from_ms_(releases_from_ms),
-      stages_left_(job_.stage_count),
-      stages_(job_.stage_count) {
+      releases_from_ms_(releases_from_ms) {
   for (const Stage& stage : workload_.stages_of(job_)) {
     for (const StageId parent : workload_.parents_of(stage)) ++progress_of(parent).children_end;
   }
@@ -36,6 +37,8 @@ GraphMaster::GraphMaster(const MasterSetup& setup, TimeMs releases_from_ms)
     progress_of(id).parents_left = stage.parent_count;
     progress_of(id).attempts_left = stage.task_count + (later_attempts_before(stage.first_task + stage.task_count) -
                                                         later_attempts_before(stage.first_task));
+    progress_of(id).reduce = stage.kind == StageKind::kReduce;
+    has_later_attempts_ |= progress_of(id).attempts_left > stage.task_count;
     if (stage.parent_count == 0) unblocked_.push_back(id);
   }
 }
@@ -68,7 +71,7 @@ void GraphMaster::collect(TimeMs now_ms, std::vector<Attempt>& ready) {
 }
 
 Master::Ending GraphMaster::launch(const Attempt& attempt, TimeMs now_ms) {
-  const std::span<const LaterAttempt> later = tasks_.later_attempts_of(attempt.task);
+  const std::span<const LaterAttempt> later = later_attempts_of(attempt.task);
   if (attempt.index < later.size() && later[attempt.index].overlap_after_ms != kNoTime) {
     timers_.emplace(now_ms + later[attempt.index].overlap_after_ms,
                     Attempt{attempt.stage, attempt.task, attempt.index + 1});
@@ -78,14 +81,14 @@ Master::Ending GraphMaster::launch(const Attempt& attempt, TimeMs now_ms) {
 }
 
 bool GraphMaster::ended(const Attempt& attempt) {
-  const std::span<const LaterAttempt> later = tasks_.later_attempts_of(attempt.task);
+  const std::span<const LaterAttempt> later = later_attempts_of(attempt.task);
   if (attempt.index < later.size() && later[attempt.index].overlap_after_ms == kNoTime) {
     retries_.push_back({attempt.stage, attempt.task, attempt.index + 1});
   }
   StageProgress& stage = progress_of(attempt.stage);
   if (--stage.attempts_left == 0) {
     --stages_left_;
-    const std::uint32_t first = attempt.stage == job_.first_stage ? 0 : progress_of(attempt.stage - 1).children_end;
+    const std::uint32_t first = attempt.stage == first_stage_ ? 0 : progress_of(attempt.stage - 1).children_end;
     for (std::uint32_t child = first; child < stage.children_end; ++child) let_go(children_[child]);
   }
   return stages_left_ == 0 || !retries_.empty() || !unblocked_.empty();

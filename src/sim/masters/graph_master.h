@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/prefetch.h"
 #include "sim/masters/master.h"
 
 namespace yardage {
@@ -19,6 +20,7 @@ class GraphMaster : public Master {
   void collect(TimeMs now_ms, std::vector<Attempt>& ready) override;
   Ending launch(const Attempt& attempt, TimeMs now_ms) override;
   bool ended(const Attempt& attempt) override;
+  void expect(const Attempt& attempt) const override { prefetch(&stages_[attempt.stage - first_stage_]); }
   TimeMs next_timer_ms() const override { return timers_.empty() ? kNever : timers_.top().first; }
   bool done(TimeMs /*now_ms*/) const override { return stages_left_ == 0; }
   TimeMs ideal_ms() const override;
@@ -27,7 +29,8 @@ class GraphMaster : public Master {
   // A held stage waits for `let_go` as it would for one more parent.
   void hold(StageId stage) { ++progress_of(stage).parents_left; }
   void let_go(StageId stage);
-  bool is_last(const Attempt& attempt) const { return attempt.index == tasks_.later_attempts_of(attempt.task).size(); }
+  bool is_last(const Attempt& attempt) const { return attempt.index == later_attempts_of(attempt.task).size(); }
+  bool is_reduce(const Attempt& attempt) const { return stages_[attempt.stage - first_stage_].reduce; }
   // When a task would end, from the master's start, if its stage were ready at `ready_ms`.
   TimeMs ideal_end_ms(TaskId task, TimeMs ready_ms) const;
 
@@ -36,25 +39,32 @@ class GraphMaster : public Master {
 
  private:
   struct StageProgress {
-    std::int64_t attempts_left = 0;
+    std::uint32_t attempts_left = 0;
     std::uint32_t parents_left = 0;
     std::uint32_t children_end = 0;
+    bool reduce = false;
   };
   using Timer = std::pair<TimeMs, Attempt>;
 
-  StageProgress& progress_of(StageId stage) { return stages_[stage - job_.first_stage]; }
+  StageProgress& progress_of(StageId stage) { return stages_[stage - first_stage_]; }
+  std::span<const LaterAttempt> later_attempts_of(TaskId task) const {
+    return has_later_attempts_ ? tasks_.later_attempts_of(task) : std::span<const LaterAttempt>();
+  }
   TimeMs release_ms(TaskId task) const { return releases_from_ms_ == kNoTime ? 0 : tasks_.release_of(task); }
 
-  const Workload& workload_;
-  const Tasks& tasks_;
-  const Job& job_;
-  TimeMs releases_from_ms_;
+  StageId first_stage_;
   std::uint32_t stages_left_;
+  bool has_later_attempts_ = false;
   std::vector<StageProgress> stages_;
-  std::vector<StageId> children_;
+  const Tasks& tasks_;
   std::vector<StageId> unblocked_;
   std::vector<Attempt> retries_;
   std::priority_queue<Timer, std::vector<Timer>, std::greater<>> timers_;
+
+  const Workload& workload_;
+  const Job& job_;
+  TimeMs releases_from_ms_;
+  std::vector<StageId> children_;
 };
 
 }  // namespace yardage

@@ -16,7 +16,6 @@ class MapReduceMaster final : public GraphMaster {
   TimeMs ideal_ms() const override;
 
  private:
-  bool is_reduce(const Attempt& attempt) const { return workload().stages[attempt.stage].kind == StageKind::kReduce; }
   bool reduces_due() const { return !held_.empty() && maps_to_launch_ == 0 && maps_done_ >= maps_before_reduces_; }
 
   std::vector<StageId> held_;

@@ -1,0 +1,92 @@
+"""Times `yardage simulate` on the day benchmark, from file to results, beside the policy-free loop."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+BUILD = Path(__file__).resolve().parent.parent / "build"
+BENCH = BUILD / "bench/bench"
+DAY = BUILD / "day"
+
+
+@dataclass
+class Run:
+    seconds: float
+    peak_gb: float
+    output: dict[str, Any]
+
+
+def timed(*command: str | Path) -> Run:
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        assert process.stdout is not None
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        sys.exit(f"bench: {command[0]} failed")
+    return Run(time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e9, json.loads(output))
+
+
+def write_day() -> None:
+    """Writes the input again whenever its generator is newer."""
+    stamp = DAY / "complete"
+    if not stamp.exists() or stamp.stat().st_mtime < BENCH.stat().st_mtime:
+        print(f"Writing the day to {DAY}", file=sys.stderr)
+        stamp.unlink(missing_ok=True)
+        subprocess.run([BENCH, "write", DAY], check=True)
+        stamp.touch()
+
+
+def faults_of_workload(summary: dict[str, Any]) -> list[str]:
+    """The day must stay as hard as it was defined to be."""
+    conditions = {
+        "20 million containers": summary["containers"] == 20_000_000,
+        "every job finished": summary["jobs_finished"] == 200_000,
+        "some users held at their limit": summary["wait_by_reason_ms"]["user_limit"] > 0,
+        "30% of containers wait over a heartbeat": summary["containers_delayed"] >= 0.3 * summary["containers"],
+    }
+    return [condition for condition, holds in conditions.items() if not holds]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=3, help="the best of this many counts (default 3)")
+    parser.add_argument("-D", action="append", default=[], metavar="KEY=VALUE", help="passed on to the simulation")
+    arguments = parser.parse_args()
+
+    write_day()
+    simulate = [BUILD / "bin/yardage", "simulate", DAY / "jobs.json", "--conf", DAY / "conf", "--nodes", DAY / "nodes.json"]
+    options = ["--out", str(DAY / "run"), "--json", *(f"-D{setting}" for setting in arguments.D)]
+    loops, runs = [], []
+    for _ in range(arguments.runs):
+        loops.append(timed(BENCH, "loop").output["seconds"])
+        runs.append(timed(*map(str, simulate), *options))
+    best = min(runs, key=lambda run: run.seconds)
+    summary = best.output
+
+    containers = summary["containers"]
+    print(f"Containers            {containers:,}, of which {summary['containers_delayed'] / containers:.0%} waited over a heartbeat")
+    print(f"Input                 {(DAY / 'jobs.json').stat().st_size / 1e9:.1f} GB of SLS JSON")
+    print(f"Policy-free loop      {min(loops):.2f} s (all runs: {', '.join(f'{seconds:.2f}' for seconds in loops)})")
+    print(f"yardage simulate      {best.seconds:.1f} s (all runs: {', '.join(f'{run.seconds:.1f}' for run in runs)})")
+    for name, figure, target, met in [
+        ("Containers a second", f"{containers / best.seconds:,.0f}", "1,000,000", containers / best.seconds >= 1e6),
+        ("Peak memory", f"{best.peak_gb:.2f} GB", "2 GB", best.peak_gb < 2),
+        ("Ratio to the loop", f"{best.seconds / min(loops):.0f}", "65", best.seconds / min(loops) <= 65),
+    ]:
+        print(f"{name:<22}{figure} (target {target}: {'met' if met else 'missed'})")
+
+    faults = faults_of_workload(summary)
+    for fault in faults:
+        print(f"The run does not meet the day's definition: {fault}", file=sys.stderr)
+    return int(bool(faults))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
