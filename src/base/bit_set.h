@@ -20,16 +20,6 @@ class BitSet {
     size_ += member ? 1 : -1;
   }
 
-  // The number of members in [first, end).
-  std::int64_t count(std::uint32_t first, std::uint32_t end) const {
-    const auto below = [&](std::uint32_t index) {
-      return std::popcount(words_[index / 64] & ~(~std::uint64_t{0} << (index % 64)));
-    };
-    std::int64_t members = below(end) - below(first);
-    for (std::uint32_t word = first / 64; word < end / 64; ++word) members += std::popcount(words_[word]);
-    return members;
-  }
-
   // The first member in [first, end) that `wanted` accepts, or `end`. Members are tried in order.
   template <typename Predicate>
   std::uint32_t find(std::uint32_t first, std::uint32_t end, Predicate&& wanted) const {

@@ -27,7 +27,7 @@ class HeartbeatDriver {
   void run() {
     while (engine_.expects_more() || engine_.idle()) {
       if (engine_.idle() && !watching_ && engine_.last_move_ms() != watched_move_ms_) watch(stall_ms());
-      // A stalled run that expected more may find that the events were for jobs which had gone.
+      // Nothing is to come and the stall could not be broken, so the run ends at the horizon unless something moves.
       if (!watching_ && !engine_.expects_more()) watch(settings_.stuck_after_ms);
       const Event event = events_.top();
       if (event.time_ms() >= engine_.now_ms() && !beat_until(event)) continue;
@@ -92,7 +92,8 @@ class HeartbeatDriver {
                          : event.kind() == Kind::kReport ? event.node()
                                                          : layout_.first_due(into_round_ms);
       while (next_node_ < end) {
-        if (skips && (next_node_ = scheduler_.pass_heartbeats(next_node_, end)) == end) break;
+        if (skips) next_node_ = scheduler_.pass_heartbeats(next_node_, end);
+        if (next_node_ == end) break;
         engine_.advance(round_ms_ + layout_.phase_ms(next_node_));
         if (engine_.heartbeat(next_node_++, {})) return false;
       }

@@ -13,11 +13,9 @@
 namespace yardage {
 
 Layout::Layout(const Workload& workload, const Scenario& scenario, Notes& notes) : topology_(order_nodes(scenario)) {
-  std::vector<NodeId> first_due;
-  for (TimeMs phase_ms = 0; phase_ms < std::min(scenario.simulation.node_heartbeat_ms, kMinuteMs); ++phase_ms) {
-    first_due.push_back(this->first_due(phase_ms));
-  }
-  first_due_ = std::move(first_due);
+  std::vector<NodeId> table(std::min(scenario.simulation.node_heartbeat_ms, kMinuteMs));
+  for (TimeMs phase_ms = 0; NodeId& node : table) node = first_due(phase_ms++);
+  first_due_ = std::move(table);
   // Waiting for a nearby node is counted in heartbeats, so without them there is none.
   if (scenario.simulation.overheads && topology_.node_count() > 0) place_hosts(workload, notes);
 }

@@ -29,6 +29,7 @@ Allocator<N>::Allocator(const Scenario& scenario, const Topology& topology, cons
       nodes_(nodes),
       tree_(tree),
       reasons_(reasons),
+      node_heartbeat_ms_(scenario.simulation.node_heartbeat_ms),
       walk_(scenario, topology, calculator, nodes, tree.root()) {
   for (NodeId node = 0; node < topology.node_count(); ++node) {
     reservations_.push_back({.node_hash = node_hash(topology.node(node).host)});
@@ -157,9 +158,9 @@ void Allocator<N>::grant(Key<N>& key, Locality locality, NodeId node, std::uint3
   app.pending_mb -= key.size.memory_mb();
   nodes_.take(node, key.size);
 
-  walk_.hold_out(key, reasons_.now_ms());
-  key.last_declined_ms = kNoTime;
-  const TimeMs held_out_ms = std::exchange(key.held_out_ms, 0);
+  // Each refusal costs at most a round of heartbeats. Any longer wait had another cause.
+  const TimeMs held_out_ms =
+      std::min(reasons_.now_ms() - key.first_declined_ms, std::exchange(key.declined, 0) * node_heartbeat_ms_);
   reasons_.granted(app, held_out_ms);
   decisions.push_back(
       {Decision::Kind::kGrant, locality, key.id, {app.id, number, node, key.size_id}, key.offers, held_out_ms});
@@ -173,6 +174,7 @@ void Allocator<N>::reserve(Key<N>& key, NodeId node, Decisions& decisions) {
   reservation.number = ++app.containers;
   if (key.reservations.empty()) app.reserving_keys.insert(key_hash(key), &key);
   key.reservations.insert(reservation.node_hash, node);
+  key.declined = 0;
   key.reserved_misses = 0;
   nodes_.set_reserved(node, true);
   Tree<N>::add_reserved(app, key.size, 1);
@@ -228,27 +230,36 @@ void Allocator<N>::serve_reservation(NodeId node, Decisions& decisions) {
   if (key.count == 0) return drop_reservation(node, decisions);
   count_up(key.offers);
   unreserve(node);
-  grant(key, walk_.named_locality(key, node).value_or(Locality::kAny), node, reservation.number, decisions);
+  grant(key, walk_.named_locality(key, node, key.offers).value_or(Locality::kAny), node, reservation.number, decisions);
 }
 
 template <std::size_t N>
-NodeId Allocator<N>::pass_heartbeats(NodeId first, NodeId end) {
-  // Reserved and open nodes add to counters in any order, up to the first node whose heartbeat does more.
-  const NodeId uncovered = walk_.first_uncovered(first, end);
-  const NodeId stop = nodes_.reserved().find(first, uncovered, [&](NodeId node) {
+NodeId Allocator<N>::pass_reserved(NodeId first, NodeId end) {
+  return nodes_.reserved().find(first, end, [&](NodeId node) {
     Key<N>& key = *reservations_[node].key;
     if (!reservation_waits(node) || key.next_miss_matters()) return true;
     key.miss(1);
     return false;
   });
-  if (walk_.counts_offers()) walk_.skip(nodes_.open().count(first, stop));
-  return stop;
+}
+
+template <std::size_t N>
+NodeId Allocator<N>::pass_heartbeats(NodeId first, NodeId end) {
+  if (walk_.is_idle()) return pass_reserved(first, end);
+  NodeId next = first;
+  const NodeId open = nodes_.open().find(first, end, [&](NodeId node) {
+    next = pass_reserved(next, node);
+    if (next < node || !walk_.repeat(node)) return true;
+    ++next;
+    return false;
+  });
+  return open < end ? next : pass_reserved(next, end);
 }
 
 template <std::size_t N>
 std::int64_t Allocator<N>::pass_rounds(std::int64_t most) {
   const NodeId all = nodes_.count();
-  if (walk_.first_uncovered(0, all) != all) return 0;
+  if (!walk_.repeats_everywhere()) return 0;
   // Each key is dealt with once, at the first of its reservations.
   const auto for_keys = [&](auto&& action) {
     return nodes_.reserved().find(0, all, [&](NodeId node) {
@@ -270,7 +281,7 @@ std::int64_t Allocator<N>::pass_rounds(std::int64_t most) {
   if (stop != all || rounds == 0) return 0;
 
   for_keys([&](Key<N>& key) { key.miss(rounds * key.reservations.size()); });
-  if (walk_.counts_offers()) walk_.skip(rounds * nodes_.open().size());
+  walk_.repeat_rounds(rounds);
   return rounds;
 }
 

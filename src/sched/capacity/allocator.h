@@ -40,6 +40,7 @@ class Allocator {
   };
 
   bool reservation_waits(NodeId node) const;
+  NodeId pass_reserved(NodeId first, NodeId end);
   void serve_reservation(NodeId node, Decisions& decisions);
   bool acceptable(const Proposal<N>& proposal) const;
   void commit(const Proposal<N>& proposal, NodeId node, Decisions& decisions);
@@ -58,6 +59,7 @@ class Allocator {
   NodeTable<N>& nodes_;
   Tree<N>& tree_;
   WaitReasons<N>& reasons_;
+  TimeMs node_heartbeat_ms_;
   Walk<N> walk_;
   std::vector<Reservation> reservations_;  // By node.
 };

@@ -5,6 +5,7 @@
 #include <limits>
 #include <string>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "sched/ask_table.h"
@@ -33,8 +34,8 @@ struct alignas(kCacheLineBytes) Key : AskKey {
   std::int32_t reserved_misses = 0;  // Heartbeats of its reserved nodes that brought no room, since the set changed.
   float impatience = 0;              // Extra reservations allowed for each miss on every reserved node.
   JavaHashSet<NodeId> reservations;
-  TimeMs last_declined_ms = kNoTime;
-  TimeMs held_out_ms = 0;
+  std::int64_t declined = 0;  // Nodes turned down for the sake of locality since it last took one.
+  TimeMs first_declined_ms = 0;
 
   // Whether it may claim one more node without giving up a reservation, after this many more misses.
   bool may_claim_more(std::int64_t more_misses = 0) const {
@@ -109,24 +110,37 @@ class AppOrder {
     const User<N>* user = nullptr;
   };
 
-  bool empty() const { return entries_.empty(); }
-  auto begin() const { return entries_.begin(); }
+  bool empty() const { return gone_ == std::ssize(entries_); }
+  auto begin() const { return entries_.begin() + gone_; }
   auto end() const { return entries_.end(); }
 
   void insert(App<N>& app) { entries_.insert(find(app.rank), {app.rank, &app, app.user}); }
-  void erase(const App<N>& app) { entries_.erase(find(app.rank)); }
+  // Closes the gap from the nearer end, since a long line mostly empties from the front.
+  void erase(const App<N>& app) {
+    const auto place = find(app.rank);
+    if (place - begin() >= end() - place) {
+      entries_.erase(place);
+      return;
+    }
+    std::shift_right(entries_.begin() + gone_, place + 1, 1);
+    if (++gone_ > std::ssize(entries_) / 2)
+      entries_.erase(entries_.begin(), entries_.begin() + std::exchange(gone_, 0));
+  }
   // Comes just before the application takes its new rank.
   void move(App<N>& app, const Rank& rank) {
     auto place = find(app.rank);
-    for (; place != entries_.begin() && rank < place[-1].rank; --place) *place = place[-1];
-    for (; place + 1 != entries_.end() && place[1].rank < rank; ++place) *place = place[1];
+    for (; place != begin() && rank < place[-1].rank; --place) *place = place[-1];
+    for (; place + 1 != end() && place[1].rank < rank; ++place) *place = place[1];
     *place = {rank, &app, app.user};
   }
 
  private:
-  auto find(const Rank& rank) { return std::ranges::lower_bound(entries_, rank, std::less(), &Entry::rank); }
+  auto find(const Rank& rank) {
+    return std::ranges::lower_bound(entries_.begin() + gone_, entries_.end(), rank, std::less(), &Entry::rank);
+  }
 
   std::vector<Entry> entries_;
+  std::ptrdiff_t gone_ = 0;  // Unused entries at the front.
 };
 
 }  // namespace yardage::capacity

@@ -28,8 +28,8 @@ class Calculator {
     return left.fits_in(right) || falling_shares(left) < falling_shares(right);
   }
   // These pick one of the two whole, and the first on a tie.
-  const Vec& lesser(const Vec& first, const Vec& second) const { return less(second, first) ? second : first; }
-  const Vec& greater(const Vec& first, const Vec& second) const { return less(first, second) ? second : first; }
+  Vec lesser(const Vec& first, const Vec& second) const { return less(second, first) ? second : first; }
+  Vec greater(const Vec& first, const Vec& second) const { return less(first, second) ? second : first; }
 
   // To multiples of the minimum allocation.
   Vec round_down(Vec value) const {

@@ -32,6 +32,7 @@ class CapacityScheduler final : public Scheduler {
 
   std::vector<QueueResult> queues() const override {
     std::vector<QueueResult> result;
+    result.reserve(scenario_.capacity.queues.size());
     const auto share = [&](float part) { return Calculator<kMaxResourceTypes>::scale(topology_.total(), part); };
     for (const QueueSettings& queue : scenario_.capacity.queues) {
       result.push_back({queue.path, queue.parent, queue.children.empty(), share(queue.absolute_capacity),

@@ -5,7 +5,7 @@ namespace {
 
 template <std::size_t N>
 void owe(Memo<N>& memo, const Amounts<N>& room, std::int64_t walks) {
-  memo.owed_walks += memo.offers | (room != memo.room) ? walks : 0;
+  memo.owed_walks += memo.offers || room != memo.room ? walks : 0;
   memo.room = room;
 }
 
@@ -19,28 +19,39 @@ Walk<N>::Walk(const Scenario& scenario, const Topology& topology, const Calculat
       calculator_(calculator),
       nodes_(nodes),
       root_(root),
-      use_memos_(!scenario.simulation.walk_every_heartbeat),
-      node_heartbeat_ms_(scenario.simulation.node_heartbeat_ms) {}
+      use_memos_(!scenario.simulation.walk_every_heartbeat) {}
 
 template <std::size_t N>
 std::optional<Proposal<N>> Walk<N>::offer(NodeId node, TimeMs now_ms) {
-  if (root_.outstanding_keys == 0) return std::nullopt;
+  if (root_.outstanding_keys == 0 || repeat(node)) return std::nullopt;
   node_ = node;
   free_ = nodes_.free(node);
   now_ms_ = now_ms;
-  if (root_.memo.valid && !root_.memo.smallest.fits_in(free_)) {
-    owe(root_.memo, {}, 1);
-    return std::nullopt;
+  choosy_.clear();
+  const bool proposed = visit(root_, {});
+  repeatable_ = use_memos_ && !proposed;
+  return proposed ? std::optional(proposal_) : std::nullopt;
+}
+
+// Counts the offer if they do. A key's first refusal is left to a walk, which knows the time.
+template <std::size_t N>
+bool Walk<N>::all_decline(NodeId node) {
+  for (const Key<N>* key : choosy_) {
+    if (nodes_.could_hold(node, key->size) &&
+        (key->declined == 0 || locality_for(*key, node, key->offers + std::int64_t{1})))
+      return false;
   }
-  return visit(root_, {}) ? std::optional(proposal_) : std::nullopt;
+  for (Key<N>* key : choosy_) {
+    count_up(key->offers);
+    key->declined += nodes_.could_hold(node, key->size);
+  }
+  return true;
 }
 
 template <std::size_t N>
-NodeId Walk<N>::first_uncovered(NodeId first, NodeId end) const {
-  const Memo<N>& memo = root_.memo;
-  if (root_.outstanding_keys == 0 || (memo.valid && !memo.offers)) return end;
-  return nodes_.open().find(first, end,
-                            [&](NodeId node) { return !memo.valid || memo.smallest.fits_in(nodes_.free(node)); });
+bool Walk<N>::repeats_everywhere() const {
+  if (is_idle() || nodes_.open().size() == 0) return true;
+  return repeatable_ && choosy_.empty() && nodes_.count_with_room(root_.memo.smallest) == 0;
 }
 
 // `room` is what the parent has left for this queue. Returns whether there is a proposal.
@@ -85,8 +96,10 @@ bool Walk<N>::visit_children(Queue<N>& queue, const Vec& limit) {
     const Vec room = left - sum.blocked;
     Memo<N>& known = child->memo;
     // One branch, since none of its parts can be predicted.
-    const bool same_limits = (known.roomy & known.needs.fits_in(room)) | (room == known.room);
-    if (known.valid & same_limits & !known.smallest.fits_in(free_)) {
+    const bool ample = known.needs.fits_in(room);
+    const bool same = room == known.room;
+    const bool too_small = !known.smallest.fits_in(free_);
+    if (known.valid & ((known.roomy & ample) | same) & too_small) {
       owe(known, room, 1);
     } else if (visit(*child, room)) {
       return true;
@@ -109,7 +122,7 @@ bool Walk<N>::visit_apps(Queue<N>& queue, const Vec& given) {
   if (!leaf.to_rerank.empty()) Tree<N>::rerank(leaf);
   leaf.offered.clear();
 
-  const Vec& limit = calculator_.lesser(queue.maximum, given);
+  const Vec limit = calculator_.lesser(queue.maximum, given);
   // At its limit, the queue is open only to a run of applications at the front that hold reservations.
   const bool full = !calculator_.less(queue.used, limit);
   memo.entered = !leaf.active.empty() && (!full || under_limit(queue, limit, leaf.active.begin()->app->reserved));
@@ -168,6 +181,7 @@ bool Walk<N>::offer_to(Key<N>& key, const Vec& headroom, const Vec& user_excess)
     leaf.offered.push_back(&key);
   } else {
     leaf.queue.memo.valid = false;
+    choosy_.push_back(&key);
   }
 
   const bool fits = key.size.fits_in(free_);
@@ -175,13 +189,9 @@ bool Walk<N>::offer_to(Key<N>& key, const Vec& headroom, const Vec& user_excess)
                  : !fits && !nodes_.could_hold(node_, key.size)) {
     return false;
   }
-  std::optional<Locality> locality = named_locality(key, node_);
-  if (!locality && may_go_anywhere(key)) locality = Locality::kAny;
+  const std::optional<Locality> locality = locality_for(key, node_, key.offers);
   if (!locality) {
-    if (fits) {
-      hold_out(key, now_ms_);
-      key.last_declined_ms = now_ms_;
-    }
+    if (key.declined++ == 0) key.first_declined_ms = now_ms_;
     return false;
   }
 
@@ -193,30 +203,29 @@ bool Walk<N>::offer_to(Key<N>& key, const Vec& headroom, const Vec& user_excess)
 }
 
 template <std::size_t N>
-std::optional<Locality> Walk<N>::named_locality(const Key<N>& key, NodeId node) const {
+std::optional<Locality> Walk<N>::named_locality(const Key<N>& key, NodeId node, std::int64_t offers) const {
   if (!key.places) return std::nullopt;
   const bool on_host = key.places->wants(node);
-  if (!on_host && key.offers <= std::min<std::int64_t>(nodes_.count(), settings_.node_locality_delay))
-    return std::nullopt;
+  if (!on_host && offers <= std::min<std::int64_t>(nodes_.count(), settings_.node_locality_delay)) return std::nullopt;
   if (!key.places->wants(topology_.rack_of(node))) return std::nullopt;
   return on_host ? Locality::kNode : Locality::kRack;
 }
 
 template <std::size_t N>
-bool Walk<N>::may_go_anywhere(const Key<N>& key) const {
-  if (!key.places || key.places->size() == 0) return true;
+std::optional<Locality> Walk<N>::locality_for(const Key<N>& key, NodeId node, std::int64_t offers) const {
+  if (!key.places || key.places->size() == 0) return Locality::kAny;
+  if (const std::optional<Locality> named = named_locality(key, node, offers)) return named;
+
+  bool waited_enough = false;
   if (settings_.rack_locality_additional_delay > -1) {
     const std::int64_t delay = std::int64_t{settings_.node_locality_delay} + settings_.rack_locality_additional_delay;
-    return key.offers > std::min<std::int64_t>(nodes_.count(), delay);
+    waited_enough = offers > std::min<std::int64_t>(nodes_.count(), delay);
+  } else {
+    const auto nodes = static_cast<float>(nodes_.count());
+    const float spread = std::min(static_cast<float>(key.places->size()) / nodes, 1.0F);
+    waited_enough = static_cast<float>(offers) > std::min(nodes, static_cast<float>(key.count) * spread);
   }
-  const auto nodes = static_cast<float>(nodes_.count());
-  const float spread = std::min(static_cast<float>(key.places->size()) / nodes, 1.0F);
-  return static_cast<float>(key.offers) > std::min(nodes, static_cast<float>(key.count) * spread);
-}
-
-template <std::size_t N>
-void Walk<N>::hold_out(Key<N>& key, TimeMs now_ms) const {
-  if (key.last_declined_ms != kNoTime) key.held_out_ms += std::min(now_ms - key.last_declined_ms, node_heartbeat_ms_);
+  return waited_enough ? std::optional(Locality::kAny) : std::nullopt;
 }
 
 // Hands a queue's skipped walks to those that they would have reached.

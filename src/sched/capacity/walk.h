@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "sched/capacity/tree.h"
 #include "sched/node_table.h"
@@ -35,23 +36,29 @@ class Walk {
   // The node is open.
   std::optional<Proposal<N>> offer(NodeId node, TimeMs now_ms);
   // How a key would count a container on this node, if the node is one that it names and can have yet.
-  std::optional<Locality> named_locality(const Key<N>& key, NodeId node) const;
+  std::optional<Locality> named_locality(const Key<N>& key, NodeId node, std::int64_t offers) const;
 
   // Must come before any change to a leaf, its applications or its keys.
   void disturb(const Leaf<N>& leaf) {
+    repeatable_ = false;
     for (Queue<N>* queue : leaf.path) {
       if (queue->memo.owed_walks != 0) pay(*queue);
       queue->memo.valid = false;
     }
   }
 
-  // The first open node in [first, end) that the root's memo does not cover, or `end`.
-  NodeId first_uncovered(NodeId first, NodeId end) const;
-  bool counts_offers() const { return root_.outstanding_keys > 0 && root_.memo.offers; }
-  void skip(std::int64_t walks) { root_.memo.owed_walks += walks; }
-
-  // Adds the time since the key last turned down a node, which cannot be more than a round of heartbeats.
-  void hold_out(Key<N>& key, TimeMs now_ms) const;
+  // Whether offering any node has no effect at all.
+  bool is_idle() const { return root_.outstanding_keys == 0 || (repeatable_ && !root_.memo.offers && choosy_.empty()); }
+  // Has the effect of offering an open node, if that is known to be the same as last time. Returns whether it was.
+  bool repeat(NodeId node) {
+    if (!repeatable_ || root_.memo.smallest.fits_in(nodes_.free(node))) return false;
+    if (!choosy_.empty() && !all_decline(node)) return false;
+    root_.memo.owed_walks += root_.memo.offers;
+    return true;
+  }
+  // Whether every open node could be repeated without limit, and the effect of doing so.
+  bool repeats_everywhere() const;
+  void repeat_rounds(std::int64_t rounds) { root_.memo.owed_walks += is_idle() ? 0 : rounds * nodes_.open().size(); }
 
  private:
   bool visit(Queue<N>& queue, const Vec& room);
@@ -61,7 +68,8 @@ class Walk {
   enum class Turn : std::uint8_t { kNextApp, kBlocked, kProposed };
   Turn visit_app(App<N>& app, const Vec& headroom, const Vec& user_limit);
   bool offer_to(Key<N>& key, const Vec& headroom, const Vec& user_excess);
-  bool may_go_anywhere(const Key<N>& key) const;
+  std::optional<Locality> locality_for(const Key<N>& key, NodeId node, std::int64_t offers) const;
+  bool all_decline(NodeId node);
 
   Vec limit_from(const Queue<N>& queue, const Vec& room) const {
     return queue.parent == nullptr ? queue.maximum : calculator_.round_down(room + queue.used);
@@ -74,7 +82,9 @@ class Walk {
   const NodeTable<N>& nodes_;
   Queue<N>& root_;
   bool use_memos_;
-  TimeMs node_heartbeat_ms_;
+  bool repeatable_ = false;  // The last walk placed nothing, and nothing has changed since.
+  // The keys that it found free to take a node, but waiting for a nearer one. No memo covers them.
+  std::vector<Key<N>*> choosy_;
 
   NodeId node_ = 0;
   Vec free_;
