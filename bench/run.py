@@ -61,17 +61,18 @@ def main() -> int:
     arguments = parser.parse_args()
 
     write_day()
-    simulate = [BUILD / "bin/yardage", "simulate", DAY / "jobs.json", "--conf", DAY / "conf", "--nodes", DAY / "nodes.json"]
+    inputs = [DAY / "jobs.json", "--conf", DAY / "conf", "--nodes", DAY / "nodes.json"]
     options = ["--out", str(DAY / "run"), "--json", *(f"-D{setting}" for setting in arguments.D)]
     loops, runs = [], []
     for _ in range(arguments.runs):
         loops.append(timed(BENCH, "loop").output["seconds"])
-        runs.append(timed(*map(str, simulate), *options))
+        runs.append(timed(BUILD / "bin/yardage", "simulate", *map(str, inputs), *options))
     best = min(runs, key=lambda run: run.seconds)
     summary = best.output
 
     containers = summary["containers"]
-    print(f"Containers            {containers:,}, of which {summary['containers_delayed'] / containers:.0%} waited over a heartbeat")
+    delayed = summary["containers_delayed"] / containers
+    print(f"Containers            {containers:,}, of which {delayed:.0%} waited over a heartbeat")
     print(f"Input                 {(DAY / 'jobs.json').stat().st_size / 1e9:.1f} GB of SLS JSON")
     print(f"Policy-free loop      {min(loops):.2f} s (all runs: {', '.join(f'{seconds:.2f}' for seconds in loops)})")
     print(f"yardage simulate      {best.seconds:.1f} s (all runs: {', '.join(f'{run.seconds:.1f}' for run in runs)})")

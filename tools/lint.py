@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -27,7 +28,9 @@ def passes(*command: str) -> bool:
 def allowed_folders() -> dict[str, set[str]]:
     """What each folder of src/ may include, directly or not, going by USES in its CMakeLists.txt."""
     allowed: dict[str, set[str]] = {}
-    declarations = re.findall(r"^yardage_folder\((\w+)(?: USES ([a-z ]+))?", (ROOT / "src/CMakeLists.txt").read_text(), re.M)
+    declarations = re.findall(
+        r"^yardage_folder\((\w+)(?: USES ([a-z ]+))?", (ROOT / "src/CMakeLists.txt").read_text(), re.M
+    )
     for folder, uses in [*declarations, ("cli", "app")]:
         allowed[folder] = {folder}.union(*(allowed[used] for used in uses.split()))
     return allowed
@@ -65,7 +68,7 @@ def main() -> int:
         passes("clang-format", "-i", *formatted)
         passes("ruff", "format")
     python_source = [name for name in project_files("*.py") if not name.startswith("tests/")]
-    checks = {
+    checks: dict[str, Callable[[], bool]] = {
         "includes": includes_run_one_way,
         "clang-format": lambda: passes("clang-format", "--dry-run", "--Werror", *formatted),
         "ruff": lambda: passes("ruff", "check") & passes("ruff", "format", "--check"),

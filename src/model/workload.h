@@ -89,7 +89,7 @@ struct Tasks {
   std::vector<TimeMs> duration_ms;  // Of the first attempt.
   std::vector<Outcome> outcome;     // Of the first attempt.
   // Not ready before this long after its master starts. For workflow masters it is the recorded submit time less the
-  // job's, counted from the job's submission, and binds tasks with parents only if a setting says so.
+  // job's, counted from the job's submission, and binds only if a setting says so.
   std::vector<TimeMs> release_ms;
   std::vector<std::uint32_t> hosts_end;  // Task i prefers hosts[hosts_end[i - 1]] up to hosts[hosts_end[i]].
   std::vector<HostId> hosts;

@@ -23,30 +23,29 @@ final class CapacitySubject implements Subject {
   private final Decisions decisions;
   private int refusals; // Of proposals, in the present call.
   private final List<RMContainer> reservations = new ArrayList<>();
-  private final CapacityScheduler scheduler =
-      new CapacityScheduler() {
-        @Override
-        @SuppressWarnings({"rawtypes", "unchecked"}) // As Hadoop declares it.
-        public boolean tryCommit(Resource cluster, ResourceCommitRequest request, boolean updatePending) {
-          noteDrops();
-          boolean committed = super.tryCommit(cluster, request, updatePending);
-          if (!committed && ++refusals > MOST_REFUSALS) {
-            throw new Mismatch("Hadoop does not end this heartbeat: it keeps making a proposal that it then refuses");
-          }
-          if (committed && request.anythingAllocatedOrReserved()) {
-            notePlacement(request.getFirstAllocatedOrReservedContainer().getAllocatedOrReservedContainer());
-          }
-          noteDrops();
-          return committed;
-        }
+  private final CapacityScheduler scheduler = new CapacityScheduler() {
+    @Override
+    @SuppressWarnings({"rawtypes", "unchecked"}) // As Hadoop declares it.
+    public boolean tryCommit(Resource cluster, ResourceCommitRequest request, boolean updatePending) {
+      noteDrops();
+      boolean committed = super.tryCommit(cluster, request, updatePending);
+      if (!committed && ++refusals > MOST_REFUSALS) {
+        throw new Mismatch("Hadoop does not end this heartbeat: it keeps making a proposal that it then refuses");
+      }
+      if (committed && request.anythingAllocatedOrReserved()) {
+        notePlacement(request.getFirstAllocatedOrReservedContainer().getAllocatedOrReservedContainer());
+      }
+      noteDrops();
+      return committed;
+    }
 
-        @Override
-        protected void completedContainerInternal(
-            RMContainer container, ContainerStatus status, RMContainerEventType cause) {
-          super.completedContainerInternal(container, status, cause);
-          noteDrops();
-        }
-      };
+    @Override
+    protected void completedContainerInternal(
+        RMContainer container, ContainerStatus status, RMContainerEventType cause) {
+      super.completedContainerInternal(container, status, cause);
+      noteDrops();
+    }
+  };
 
   CapacitySubject(Decisions decisions) {
     this.decisions = decisions;
@@ -79,23 +78,17 @@ final class CapacitySubject implements Subject {
     List<String> lines = new ArrayList<>();
     for (CSQueue queue = leaf; queue != null; queue = queue.getParent()) {
       ResourceUsage usage = queue.getQueueResourceUsage();
-      lines.add(
-          "queue %s: guarantee %s, maximum %s, used %s (%s of guarantee), reserved %s, pending %s"
-              .formatted(
-                  queue.getQueuePath(), queue.getEffectiveCapacity(""), queue.getEffectiveMaxCapacity(""),
-                  usage.getUsed(), queue.getUsedCapacity(), usage.getReserved(), usage.getPending()));
+      lines.add("queue %s: guarantee %s, maximum %s, used %s (%s of guarantee), reserved %s, pending %s".formatted(
+          queue.getQueuePath(), queue.getEffectiveCapacity(""), queue.getEffectiveMaxCapacity(""), usage.getUsed(),
+          queue.getUsedCapacity(), usage.getReserved(), usage.getPending()));
     }
-    lines.add(
-        "masters: %s of %s; %d applications active, %d waiting; %d users active"
-            .formatted(
-                leaf.getQueueResourceUsage().getAMUsed(), leaf.getAMResourceLimit(), leaf.getNumActiveApplications(),
-                leaf.getNumPendingApplications(), leaf.getUsersManager().getNumActiveUsers()));
+    lines.add("masters: %s of %s; %d applications active, %d waiting; %d users active".formatted(
+        leaf.getQueueResourceUsage().getAMUsed(), leaf.getAMResourceLimit(), leaf.getNumActiveApplications(),
+        leaf.getNumPendingApplications(), leaf.getUsersManager().getNumActiveUsers()));
     new TreeMap<>(leaf.getUsersManager().getUsers())
-        .forEach(
-            (name, user) ->
-                lines.add(
-                    "user %s: used %s, last limit %s, masters %s"
-                        .formatted(name, user.getUsed(), user.getUserResourceLimit(), user.getConsumedAMResources())));
+        .forEach((name, user)
+                     -> lines.add("user %s: used %s, last limit %s, masters %s".formatted(
+                         name, user.getUsed(), user.getUserResourceLimit(), user.getConsumedAMResources())));
     return lines;
   }
 
@@ -114,7 +107,7 @@ final class CapacitySubject implements Subject {
 
   /** Looking at the nodes finds a dropped reservation by whichever path Hadoop dropped it. */
   private void noteDrops() {
-    for (Iterator<RMContainer> held = reservations.iterator(); held.hasNext(); ) {
+    for (Iterator<RMContainer> held = reservations.iterator(); held.hasNext();) {
       RMContainer container = held.next();
       if (!container.equals(scheduler.getNode(container.getNodeId()).getReservedContainer())) {
         held.remove();

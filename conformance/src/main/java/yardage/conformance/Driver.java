@@ -72,7 +72,8 @@ final class Driver implements AutoCloseable {
       case "start" -> start(application(Json.integer(call, "app")));
       case "allocate" -> allocate(call);
       case "finish" -> finish(Json.integer(call, "app"), answer);
-      case "stop", "end" -> {}
+      case "stop", "end" -> {
+      }
       default -> throw new Mismatch("there is no call named " + name);
     }
     subject.afterCall();
@@ -139,12 +140,11 @@ final class Driver implements AutoCloseable {
     site.context.getRMApps().put(application.id, application.app);
 
     Priority wanted = call.path("priority").isNull() ? null : Priority.newInstance(Json.integer(call, "priority"));
-    Priority priority =
-        scheduler.checkAndGetApplicationPriority(
-            wanted, UserGroupInformation.createRemoteUser(user), queue, application.id);
-    boolean accepted =
-        site.send(new AppAddedSchedulerEvent(application.id, queue, user, null, priority)).stream()
-            .anyMatch(event -> event.getType() == RMAppEventType.APP_ACCEPTED);
+    Priority priority = scheduler.checkAndGetApplicationPriority(
+        wanted, UserGroupInformation.createRemoteUser(user), queue, application.id);
+    boolean accepted = site.send(new AppAddedSchedulerEvent(application.id, queue, user, null, priority))
+                           .stream()
+                           .anyMatch(event -> event.getType() == RMAppEventType.APP_ACCEPTED);
     answer.put("accepted", accepted);
     if (accepted) {
       applications.put(number, application);
@@ -160,8 +160,7 @@ final class Driver implements AutoCloseable {
       Map<ApplicationId, SchedulerApplication<T>> all, ApplicationId id, long timeMs) {
     SchedulerApplication<T> added = all.get(id);
     all.put(
-        id,
-        new SchedulerApplication<T>(added.getQueue(), added.getUser(), added.getPriority(), added.isUnmanagedAM()) {
+        id, new SchedulerApplication<T>(added.getQueue(), added.getUser(), added.getPriority(), added.isUnmanagedAM()) {
           @Override
           public void setCurrentAppAttempt(T attempt) {
             Site.setField(SchedulerApplicationAttempt.class, "startTime", attempt, Site.CLUSTER_TIMESTAMP + timeMs);
@@ -224,13 +223,12 @@ final class Driver implements AutoCloseable {
       counts.merge(place, change.path(1).asInt(), Integer::sum);
     }
     counts.put(ResourceRequest.ANY, Json.integer(ask, "count"));
-    counts.forEach(
-        (place, count) -> {
-          if (count < 0) {
-            throw new Mismatch("this leaves " + count + " containers wanted at " + place);
-          }
-          asks.add(ask(priority, allocationId, place, sizes.read(ask.path("size")), count));
-        });
+    counts.forEach((place, count) -> {
+      if (count < 0) {
+        throw new Mismatch("this leaves " + count + " containers wanted at " + place);
+      }
+      asks.add(ask(priority, allocationId, place, sizes.read(ask.path("size")), count));
+    });
   }
 
   private Allocation allocate(StubApplication application, List<ResourceRequest> asks, List<ContainerId> release) {

@@ -38,8 +38,7 @@ final class FifoSubject implements Subject {
   @Override
   public List<String> describeQueues(SchedulerApplicationAttempt attempt) {
     QueueMetrics metrics = scheduler.getRootQueueMetrics();
-    return List.of(
-        "queue: used %s of %s, pending %s"
-            .formatted(metrics.getAllocatedResources(), scheduler.getClusterResource(), metrics.getPendingResources()));
+    return List.of("queue: used %s of %s, pending %s".formatted(
+        metrics.getAllocatedResources(), scheduler.getClusterResource(), metrics.getPendingResources()));
   }
 }

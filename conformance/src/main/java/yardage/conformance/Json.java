@@ -46,7 +46,8 @@ final class Json {
   /** Equal in every field, whatever width a number is held in. */
   static boolean same(JsonNode left, JsonNode right) {
     return left.equals(
-        (a, b) -> (a.isIntegralNumber() && b.isIntegralNumber() ? a.asLong() == b.asLong() : a.equals(b)) ? 0 : 1,
+        (a, b)
+            -> (a.isIntegralNumber() && b.isIntegralNumber() ? a.asLong() == b.asLong() : a.equals(b)) ? 0 : 1,
         right);
   }
 }

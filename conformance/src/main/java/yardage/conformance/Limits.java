@@ -21,10 +21,8 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.FairOrderi
 /** What Hadoop makes of a Capacity configuration: why it is {@code refused}, or the limits of its {@code queues}. */
 final class Limits {
   /** These point to a fault in the harness, and must not pass for Hadoop refusing a setting. */
-  private static final List<Class<?>> OWN_FAULTS =
-      List.of(
-          Mismatch.class, NullPointerException.class, IndexOutOfBoundsException.class,
-          UnsupportedOperationException.class);
+  private static final List<Class<?>> OWN_FAULTS = List.of(
+      Mismatch.class, NullPointerException.class, IndexOutOfBoundsException.class, UnsupportedOperationException.class);
 
   private Limits() {}
 
@@ -81,14 +79,17 @@ final class Limits {
     limits.put("master_share", leaf.getQueueCapacities().getMaxAMResourcePercentage(RMNodeLabelsManager.NO_LABEL));
     limits.put("apps", leaf.getMaxApplications()).put("user_apps", leaf.getMaxApplicationsPerUser());
     limits.put("app_priority", leaf.getDefaultApplicationPriority().getPriority());
-    limits.put(
-        "ordering",
+    limits.put("ordering",
         leaf.getOrderingPolicy() instanceof FairOrderingPolicy<?> fair
             ? fair.getSizeBasedWeight() ? "fair by size" : "fair"
             : "fifo");
     // Hadoop does not list the users that have weights, so ask about each that any key names.
     ObjectNode weights = limits.putObject("weights");
-    leaf.getQueueContext().getConfiguration().getValByRegex("\\.user-settings\\..+\\.weight$").keySet().stream()
+    leaf.getQueueContext()
+        .getConfiguration()
+        .getValByRegex("\\.user-settings\\..+\\.weight$")
+        .keySet()
+        .stream()
         .map(key -> key.replaceAll(".*\\.user-settings\\.|\\.weight$", ""))
         .sorted()
         .forEach(user -> weights.put(user, leaf.getUserWeights().getByUser(user)));

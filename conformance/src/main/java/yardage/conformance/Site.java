@@ -54,10 +54,9 @@ final class Site implements AutoCloseable {
   private static final RMContainerTokenSecretManager NO_CONTAINER_TOKENS =
       new RMContainerTokenSecretManager(new Configuration(false)) {
         @Override
-        public Token createContainerToken(
-            ContainerId id, int version, NodeId node, String user, Resource size, Priority priority, long created,
-            LogAggregationContext logs, String label, ContainerType type, ExecutionType execution, long allocationId,
-            Set<String> tags) {
+        public Token createContainerToken(ContainerId id, int version, NodeId node, String user, Resource size,
+            Priority priority, long created, LogAggregationContext logs, String label, ContainerType type,
+            ExecutionType execution, long allocationId, Set<String> tags) {
           return null;
         }
       };
@@ -146,13 +145,12 @@ final class Site implements AutoCloseable {
     context.setNodeLabelManager(labels);
     context.setAllocationTagsManager(new AllocationTagsManager(context));
     context.setSystemMetricsPublisher(new NoOpSystemMetricPublisher());
-    context.setRMApplicationHistoryWriter(
-        new RMApplicationHistoryWriter() {
-          @Override
-          public void containerStarted(RMContainer container) {
-            subject.containerCreated(container);
-          }
-        });
+    context.setRMApplicationHistoryWriter(new RMApplicationHistoryWriter() {
+      @Override
+      public void containerStarted(RMContainer container) {
+        subject.containerCreated(container);
+      }
+    });
     return context;
   }
 

@@ -19,20 +19,16 @@ final class StateReport {
     for (int number : numbers(about, "node")) {
       SchedulerNode node = driver.node(number);
       if (node != null) {
-        lines.add(
-            "node %d, %s in %s: free %s of %s, reserved for %s"
-                .formatted(
-                    number, node.getNodeName(), node.getRackName(), node.getUnallocatedResource(),
-                    node.getTotalResource(), Objects.toString(node.getReservedContainer(), "nothing")));
+        lines.add("node %d, %s in %s: free %s of %s, reserved for %s".formatted(number, node.getNodeName(),
+            node.getRackName(), node.getUnallocatedResource(), node.getTotalResource(),
+            Objects.toString(node.getReservedContainer(), "nothing")));
       }
     }
     for (int number : numbers(about, "app")) {
       SchedulerApplicationAttempt attempt = driver.attempt(number);
       if (attempt != null) {
-        lines.add(
-            "application %d of %s: uses %s, has reserved %s"
-                .formatted(
-                    number, attempt.getUser(), attempt.getCurrentConsumption(), attempt.getCurrentReservation()));
+        lines.add("application %d of %s: uses %s, has reserved %s".formatted(
+            number, attempt.getUser(), attempt.getCurrentConsumption(), attempt.getCurrentReservation()));
         attempt.getSchedulerKeys().forEach(key -> lines.add("  " + describe(attempt, key)));
         driver.subject().describeQueues(attempt).forEach(text -> lines.add("  " + text));
       }
@@ -42,11 +38,10 @@ final class StateReport {
 
   private static String describe(SchedulerApplicationAttempt attempt, SchedulerRequestKey key) {
     PendingAsk ask = attempt.getPendingAsk(key, ResourceRequest.ANY);
-    return "ask at priority %s, id %d: %d of %s, %d places, %d offers, %d reservations, %d repeats"
-        .formatted(
-            key.getPriority(), key.getAllocationRequestId(), ask.getCount(), ask.getPerAllocationResource(),
-            attempt.getAppPlacementAllocator(key).getUniqueLocationAsks(), attempt.getSchedulingOpportunities(key),
-            attempt.getNumReservedContainers(key), attempt.getReReservations(key));
+    return "ask at priority %s, id %d: %d of %s, %d places, %d offers, %d reservations, %d repeats".formatted(
+        key.getPriority(), key.getAllocationRequestId(), ask.getCount(), ask.getPerAllocationResource(),
+        attempt.getAppPlacementAllocator(key).getUniqueLocationAsks(), attempt.getSchedulingOpportunities(key),
+        attempt.getNumReservedContainers(key), attempt.getReReservations(key));
   }
 
   private static List<Integer> numbers(List<JsonNode> about, String field) {

@@ -24,25 +24,19 @@ final class Stub<T> {
   }
 
   Stub<T> on(String method, Runnable action) {
-    return answer(
-        method,
-        () -> {
-          action.run();
-          return null;
-        });
+    return answer(method, () -> {
+      action.run();
+      return null;
+    });
   }
 
   T build() {
-    return type.cast(
-        Proxy.newProxyInstance(
-            type.getClassLoader(),
-            new Class<?>[] {type},
-            (self, method, arguments) -> {
-              Supplier<?> answer = answers.get(method.getName());
-              if (answer == null) {
-                throw new UnsupportedOperationException("the harness has no stub for " + method);
-              }
-              return answer.get();
-            }));
+    return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (self, method, arguments) -> {
+      Supplier<?> answer = answers.get(method.getName());
+      if (answer == null) {
+        throw new UnsupportedOperationException("the harness has no stub for " + method);
+      }
+      return answer.get();
+    }));
   }
 }

@@ -30,19 +30,17 @@ final class StubApplication {
     this.id = ApplicationId.newInstance(Site.CLUSTER_TIMESTAMP, number);
     this.attemptId = ApplicationAttemptId.newInstance(id, 1);
     this.queue = queue;
-    RMAppAttempt attempt =
-        new Stub<>(RMAppAttempt.class)
-            .constant("getRMAppAttemptMetrics", new RMAppAttemptMetrics(attemptId, context))
-            .answer("getMasterContainer", () -> masterContainer)
-            .on("updateAMLaunchDiagnostics", () -> onNews.accept(this))
-            .build();
-    app =
-        new Stub<>(RMApp.class)
-            .constant("getApplicationSubmissionContext", Records.newRecord(ApplicationSubmissionContext.class))
-            .constant("getApplicationSchedulingEnvs", Map.of())
-            .constant("getAMResourceRequests", List.of(masterAsk))
-            .constant("getCurrentAppAttempt", attempt)
-            .build();
+    RMAppAttempt attempt = new Stub<>(RMAppAttempt.class)
+                               .constant("getRMAppAttemptMetrics", new RMAppAttemptMetrics(attemptId, context))
+                               .answer("getMasterContainer", () -> masterContainer)
+                               .on("updateAMLaunchDiagnostics", () -> onNews.accept(this))
+                               .build();
+    app = new Stub<>(RMApp.class)
+              .constant("getApplicationSubmissionContext", Records.newRecord(ApplicationSubmissionContext.class))
+              .constant("getApplicationSchedulingEnvs", Map.of())
+              .constant("getAMResourceRequests", List.of(masterAsk))
+              .constant("getCurrentAppAttempt", attempt)
+              .build();
   }
 
   ContainerId container(long number) {

@@ -24,34 +24,28 @@ final class StubNode {
 
   StubNode(RMContext context, String host, String rack, Resource size) {
     id = NodeId.newInstance(host, PORT);
-    node =
-        new Stub<>(RMNode.class)
-            .constant("getNodeID", id)
-            .constant("getHostName", host)
-            .constant("getNodeAddress", id.toString())
-            .constant("getHttpAddress", host + ":8042")
-            .constant("getRackName", rack)
-            .constant("getTotalCapability", size)
-            .constant("getState", NodeState.RUNNING)
-            .constant("getNodeLabels", Set.of())
-            .constant("getRMContext", context)
-            .constant("getNodeUtilization", null)
-            .constant("getAggregatedContainersUtilization", null)
-            .constant("pullNewlyIncreasedContainers", List.of())
-            .answer("pullContainerUpdates", () -> news)
-            .build();
+    node = new Stub<>(RMNode.class)
+               .constant("getNodeID", id)
+               .constant("getHostName", host)
+               .constant("getNodeAddress", id.toString())
+               .constant("getHttpAddress", host + ":8042")
+               .constant("getRackName", rack)
+               .constant("getTotalCapability", size)
+               .constant("getState", NodeState.RUNNING)
+               .constant("getNodeLabels", Set.of())
+               .constant("getRMContext", context)
+               .constant("getNodeUtilization", null)
+               .constant("getAggregatedContainersUtilization", null)
+               .constant("pullNewlyIncreasedContainers", List.of())
+               .answer("pullContainerUpdates", () -> news)
+               .build();
   }
 
   /** No decision depends on when a container was launched, so its launch is reported with its end. */
   SchedulerEvent heartbeat(List<ContainerId> finished) {
-    news =
-        finished.isEmpty()
-            ? List.of()
-            : List.of(
-                new UpdatedContainerInfo(
-                    statuses(finished, ContainerState.RUNNING),
-                    statuses(finished, ContainerState.COMPLETE),
-                    List.of()));
+    news = finished.isEmpty() ? List.of()
+                              : List.of(new UpdatedContainerInfo(statuses(finished, ContainerState.RUNNING),
+                                    statuses(finished, ContainerState.COMPLETE), List.of()));
     return new NodeUpdateSchedulerEvent(node);
   }
 

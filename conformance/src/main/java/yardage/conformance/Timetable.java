@@ -8,11 +8,7 @@ import java.util.PriorityQueue;
 /** Rebuilds the heartbeats of nodes and masters that a log leaves out, and holds the log to its order of calls. */
 final class Timetable {
   /** The steps of one millisecond, in order. */
-  private enum Step {
-    MASTERS,
-    CALLS,
-    NODES
-  }
+  private enum Step { MASTERS, CALLS, NODES }
 
   private record Turn(long timeMs, Step step, int number) implements Comparable<Turn> {
     private static final Comparator<Turn> ORDER =
@@ -45,9 +41,8 @@ final class Timetable {
     }
     Turn turn = advance();
     ObjectNode call = Json.object().put("t", turn.timeMs);
-    return turn.step == Step.NODES
-        ? call.put("call", "heartbeat").put("node", turn.number)
-        : call.put("call", "allocate").put("app", turn.number);
+    return turn.step == Step.NODES ? call.put("call", "heartbeat").put("node", turn.number)
+                                   : call.put("call", "allocate").put("app", turn.number);
   }
 
   /** Takes note of a logged call, once those before it have been made. */
@@ -79,7 +74,8 @@ final class Timetable {
         int app = Json.integer(logged, "app");
         due.removeIf(next -> next.step == Step.MASTERS && next.number == app);
       }
-      default -> {}
+      default -> {
+      }
     }
   }
 
