@@ -36,6 +36,7 @@ constexpr auto kSchedulingPrefixes = std::to_array<std::string_view>({
     "yarn.resourcemanager.opportunistic-container-allocation.enabled",
     "yarn.resourcemanager.placement-constraints.handler",
     "yarn.resourcemanager.reservation-system.enable",
+    "yarn.resourcemanager.scheduler.autocorrect.container.allocation",
     "yarn.resourcemanager.scheduler.class",
     "yarn.resourcemanager.scheduler.monitor.",
     "yarn.scheduler.capacity.",

@@ -71,6 +71,7 @@ void warn_of_unmodelled_features(const Properties& properties, Notes& notes) {
       {"yarn.resourcemanager.opportunistic-container-allocation.enabled", "false", "every container is guaranteed"},
       {"yarn.resourcemanager.placement-constraints.handler", "disabled", "containers are placed with no constraints"},
       {"yarn.resourcemanager.reservation-system.enable", "false", "no capacity is reserved ahead of time"},
+      {"yarn.resourcemanager.scheduler.autocorrect.container.allocation", "false", "asks stand as masters make them"},
       {"yarn.resourcemanager.scheduler.monitor.enable", "false", "no container is preempted"},
       {"yarn.scheduler.configuration.store.class", "file", "queues come from the files given and not from that store"},
   });

@@ -113,6 +113,12 @@ TEST(Scenario, AFeatureThatIsOnButNotModelledIsNamed) {
   EXPECT_THAT(scenario_of({{"yarn.resourcemanager.scheduler.monitor.enable", "false"}}).notes.warnings, ElementsAre());
 }
 
+TEST(Scenario, CorrectionOfAsksIsNamedAsNotModelled) {
+  constexpr std::string_view kKey = "yarn.resourcemanager.scheduler.autocorrect.container.allocation";
+  EXPECT_THAT(scenario_of({{kKey, "true"}}).notes.warnings, ElementsAre(HasSubstr(kKey)));
+  EXPECT_THAT(scenario_of({{kKey, "false"}}).notes.warnings, ElementsAre());
+}
+
 TEST(Scenario, AnUnknownYardageKeyIsRefusedWithASuggestion) {
   const std::vector<std::string> other_keys = {"yardage.wtf.submit-unit"};
   EXPECT_THAT([&] { check_own_keys(properties_of({{"yardage.overhead", "none"}}), other_keys); },
