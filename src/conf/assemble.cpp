@@ -19,7 +19,7 @@ constexpr std::string_view kDominantCalculator = "org.apache.hadoop.yarn.util.re
 // What in a workload needs more than memory to be counted.
 struct Needs {
   bool cores_only = false;      // Some tasks state cores and no memory.
-  bool default_memory = false;  // Other tasks rely on the default container's memory.
+  bool default_memory = false;  // Some rely on the default container's memory, as those of SLS and Rumen do.
   std::vector<std::string> extra_types;
 
   bool any() const { return cores_only || !extra_types.empty(); }
@@ -30,10 +30,15 @@ struct Needs {
 
 Needs needs_of(const Workload& workload) {
   Needs needs;
+  bool states_cores = false;
+  bool states_memory = false;
   for (const Stage& stage : workload.stages) {
     const Request& request = workload.requests[stage.request];
     if (request.size.memory_mb() == kUnstated) (request.divisible ? needs.cores_only : needs.default_memory) = true;
+    states_cores |= request.size.vcores() != kUnstated;
+    states_memory |= request.size.memory_mb() != kUnstated;
   }
+  needs.cores_only |= states_cores && !states_memory;
   for (std::size_t type = kVcores + 1; type < workload.resource_names.size(); ++type) {
     if (std::ranges::any_of(workload.requests, [&](const Request& request) { return request.size[type] > 0; })) {
       needs.extra_types.push_back(workload.resource_names[type]);

@@ -146,6 +146,20 @@ TEST_F(Assumptions, ATraceWithNoMemoryIsScheduledByCores) {
   EXPECT_THAT(scenario.notes.warnings, ElementsAre());
 }
 
+TEST_F(Assumptions, SlsTasksWithOnlyCoresAreScheduledByThemAndKeepTheDefaultMemory) {
+  add_job("a", {.size = Resources::of(kUnstated, 4)});
+  const Scenario scenario = assemble("1x64g:8c");
+  EXPECT_TRUE(scenario.capacity.dominant_resources);
+  EXPECT_EQ(scenario.simulation.default_container, Resources::of(1024, 1));
+  EXPECT_THAT(scenario.notes.warnings, ElementsAre());
+}
+
+TEST_F(Assumptions, SlsTasksThatStateMemoryKeepTheDefaultCalculator) {
+  add_job("a", {.size = Resources::of(kUnstated, 4)});
+  add_job("a", {.size = Resources::of(2048, 4)});
+  EXPECT_FALSE(assemble("1x64g:8c").capacity.dominant_resources);
+}
+
 TEST_F(Assumptions, AConfigurationThatIgnoresCoresIsKeptWithAWarning) {
   add_job("a", kCoresOnly);
   add_site_file({{key::kRootQueues, "a"}, {"yarn.scheduler.capacity.root.a.capacity", "100"}});
