@@ -21,6 +21,8 @@ namespace fs = std::filesystem;
 // Enough to pass the job properties with which a Rumen record may begin.
 constexpr std::size_t kHeadBytes = 1 << 20;
 
+constexpr std::string_view kTopologyKey = "children";
+
 std::string head_of(const fs::path& path) {
   InputFile file(path);
   std::string head(kHeadBytes, '\0');
@@ -34,11 +36,14 @@ struct FirstKey {
 };
 
 FirstKey first_known_key(std::string_view head) {
+  int keys = 0;
   for (std::size_t colon = head.find(':'); colon != std::string_view::npos; colon = head.find(':', colon + 1)) {
     std::string_view before = head.substr(0, head.substr(0, colon).find_last_not_of(" \t\r\n") + 1);
     if (!before.ends_with('"')) continue;
     before.remove_suffix(1);
     const std::string_view key = before.substr(before.rfind('"') + 1);
+    // A topology's root has only a name beside its children. Further in, the key is some other format's.
+    if (++keys > 2 && key == kTopologyKey) continue;
     for (const TraceFormat& format : trace_formats()) {
       const auto known = std::ranges::find(format.json_keys, key);
       if (known != format.json_keys.end()) return {&format, *known};
@@ -75,7 +80,7 @@ std::span<const TraceFormat> trace_formats() {
        read_sls,
        write_sls,
        is_sls_file},
-      {"rumen", {"jobID", "submitTime", "mapTasks", "reduceTasks", "children"}, read_rumen},
+      {"rumen", {"jobID", "mapTasks", "reduceTasks", kTopologyKey}, read_rumen},
       {"synth", {"num_jobs", "rand_seed", "workloads"}, read_synth},
       {"wtf", {}, read_wtf, write_wtf, is_written_wtf},
   }};
@@ -114,7 +119,7 @@ std::optional<std::vector<Host>> read_topology(const fs::path& path) {
   std::error_code left_to_caller;
   if (!fs::is_regular_file(path, left_to_caller)) return std::nullopt;
   const FirstKey first = first_known_key(head_of(path));
-  if (first.key != "children") return std::nullopt;
+  if (first.key != kTopologyKey) return std::nullopt;
   return read_trace(path, *first.format, {}).cluster.topology;
 }
 

@@ -97,7 +97,7 @@ TEST(Rumen, WarnsOfTimesThatLookLikeSeconds) {
 }
 
 TEST(Rumen, RefusesAJobWithoutItsIdOrSubmitTime) {
-  EXPECT_THAT(refusal(R"({"submitTime": 5})"), HasSubstr("no \"jobID\""));
+  EXPECT_THAT(refusal(R"({"submitTime": 5, "mapTasks": []})"), HasSubstr("no \"jobID\""));
   EXPECT_THAT(refusal("\n{\"jobID\": \"j\", \"submitTime\": -1}"),
               HasSubstr("trace.json:2, job j: the job has no \"submitTime\""));
   EXPECT_THAT(refusal(R"({"jobID": "j", "mapTasks": "none"})"), HasSubstr("Give a list"));

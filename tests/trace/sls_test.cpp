@@ -220,5 +220,11 @@ TEST(Formats, SayWhatAFileIsIfItIsNoTrace) {
   EXPECT_THAT(refusal(std::string("\xff\xfe{\0\"\0", 6)), HasSubstr("Save it as UTF-8"));
 }
 
+TEST(Formats, OtherJsonIsNotTakenForRumenByACommonKey) {
+  EXPECT_THAT(refusal(R"({"name": "w", "workflow": {"tasks": [{"children": ["b"]}]}})"),
+              HasSubstr("not a trace in a known format"));
+  EXPECT_THAT(refusal(R"({"appId": "a", "submitTime": 5})"), HasSubstr("not a trace in a known format"));
+}
+
 }  // namespace
 }  // namespace yardage
