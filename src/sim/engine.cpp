@@ -25,6 +25,10 @@ TimeMs timeline_step_ms(const Workload& workload, const SimulationSettings& sett
   return step_ms;
 }
 
+std::string_view user_of(const Workload& workload, const Job& job) {
+  return job.user == kNoName ? std::string_view("default") : workload.names[job.user];
+}
+
 RunResult& with_tables(RunResult& result, const Workload& workload, const Scheduler& scheduler) {
   result.jobs.resize(workload.jobs.size());
   result.queues = scheduler.queues();
@@ -76,7 +80,7 @@ void Engine::advance(TimeMs now_ms) {
 }
 
 void Engine::tick() {
-  if (++steps_ % (1 << 14) != 0) return;
+  if (++steps_ % (1 << 10) != 0) return;
   if (steps_ % (1 << 22) == 0) scheduler_.audit();
   const std::size_t attempts = workload_.tasks.size() + workload_.tasks.later_attempts.size();
   progress_.update(std::min(static_cast<double>(attempts_ended_) / static_cast<double>(attempts + 1), 1.0));
@@ -111,6 +115,7 @@ void Engine::handle(const Event& event) {
   tick();
   if (event.kind() != Kind::kPulse) --expected_events_;
   if (event.kind() == Kind::kSubmit) return submit_next();
+  if (event.kind() == Kind::kUngate) return submit_parallel_jobs();
 
   JobRun* run = runs_[event.subject()].get();
   if (run == nullptr || run->exited) return;
@@ -124,34 +129,49 @@ void Engine::submit_next() {
   to_submit_.pop_back();
   if (!to_submit_.empty()) push({workload_.jobs[to_submit_.back()].submit_ms, Kind::kSubmit});
   moved();
-  if (const OrRefusal<void> accepted = submit(id); !accepted) {
-    result_.jobs[id].state = JobState::kRejected;
-    result_.jobs[id].diagnostic = accepted.error() + ".";
-  }
+  if (const OrRefusal<void> accepted = admit(id); !accepted) reject(id, accepted.error());
 }
 
-OrRefusal<void> Engine::submit(JobId id) {
+void Engine::reject(JobId id, const std::string& refusal) {
+  result_.jobs[id].state = JobState::kRejected;
+  result_.jobs[id].diagnostic = refusal + ".";
+}
+
+OrRefusal<void> Engine::admit(JobId id) {
   const Job& job = workload_.jobs[id];
   const auto [leaf, added] = leaves_.try_emplace(job.queue);
   if (added) leaf->second = scheduler_.find_leaf(job.queue == kNoName ? "default" : workload_.names[job.queue]);
   if (!leaf->second) return std::unexpected(leaf->second.error());
   const QueueId queue = result_.jobs[id].queue = *leaf->second;
 
-  const std::string_view user = job.user == kNoName ? std::string_view("default") : workload_.names[job.user];
-  const OrRefusal<std::optional<SizeId>> master_size = sizing_.admit(job, queue, user);
-  if (!master_size) return std::unexpected(master_size.error());
+  const OrRefusal<Admitted> admitted = sizing_.admit(job, queue, user_of(workload_, job));
+  if (!admitted) return std::unexpected(admitted.error());
+  if (!admitted->master || !admitted->slack) return submit(id, admitted->master);
+  masters_.join({id, queue, *admitted->master, scheduler_.size(*admitted->master), *admitted->slack});
+  submit_parallel_jobs();
+  return {};
+}
 
+OrRefusal<void> Engine::submit(JobId id, std::optional<SizeId> master_size) {
+  const Job& job = workload_.jobs[id];
+  const QueueId queue = result_.jobs[id].queue;
   const auto app = static_cast<AppId>(runs_.size());
   runs_.emplace_back();
   const std::optional<std::int32_t> priority = job.priority == kUnstated ? std::nullopt : std::optional(job.priority);
-  if (auto accepted = scheduler_.submit({app, queue, user, priority, *master_size}, decisions_); !accepted)
-    return accepted;
+  OrRefusal<void> accepted =
+      scheduler_.submit({app, queue, user_of(workload_, job), priority, master_size}, decisions_);
+  if (!accepted) return accepted;
 
-  runs_[app] = std::make_unique<JobRun>(
-      JobRun{.job = id, .app = app, .queue = queue, .asks = {workload_.tasks, layout_}, .master_size = *master_size});
+  runs_[app] = std::make_unique<JobRun>(JobRun{.job = id,
+                                               .app = app,
+                                               .queue = queue,
+                                               .waiting = 1,
+                                               .waiting_since_ms = job.submit_ms,
+                                               .asks = {workload_.tasks, layout_},
+                                               .master_size = master_size,
+                                               .in_line_ms = now_ms_ - job.submit_ms});
   ++live_jobs_;
-  add_waiting(*runs_[app], 1);
-  if (*master_size) ledger_.add_pending(queue, scheduler_.size(**master_size), 1);
+  if (master_size) ledger_.add_pending(queue, scheduler_.size(*master_size), 1);
   apply_decisions();
   return {};
 }
@@ -229,6 +249,7 @@ void Engine::fetch_grants(JobRun& run) {
       const AskBook::Entry entry = run.asks.take(grant);
       if (run.asks.holds_pieces(grant.key)) {
         run.gathering->held.push_back(grant.container);
+        run.gathering->held_since_ms.push_back(now_ms_);
         continue;
       }
       const Master::Ending ending = run.master->launch(entry.attempt, now_ms_);
@@ -386,6 +407,8 @@ void Engine::finish_if_empty(JobRun& run) {
   result_.jobs[run.job].containers = run.containers_ended;
   scheduler_.finish(run.app, decisions_);
   --live_jobs_;
+  masters_.leave(run.job);
+  if (!masters_.lines().empty()) push({now_ms_ + 1, Kind::kUngate});
   runs_[run.app].reset();
   apply_decisions();
 }
@@ -424,6 +447,7 @@ void Engine::close() {
         run->master || settings_.overheads ? scheduler_.why_waiting(run->app) : WaitReason::kAppLimit;
     result.diagnostic = stuck_diagnostic(reason, result_.queues[run->queue].path, layout_.topology().node_count() == 0);
   }
+  close_parallel_jobs();
   ledger_.close();
 }
 

@@ -11,6 +11,7 @@
 #include "sim/event_queue.h"
 #include "sim/gang_gate.h"
 #include "sim/ledger.h"
+#include "sim/master_gate.h"
 #include "sim/simulate.h"
 #include "sim/sizing.h"
 
@@ -51,6 +52,7 @@ class Engine {
     bool to_stand_aside = false;
     std::int32_t wanted = 0;  // Zero until it has asked.
     std::vector<Container> held;
+    std::vector<TimeMs> held_since_ms;
   };
   // Fields are in order of how often they are touched.
   struct alignas(kCacheLineBytes) JobRun {
@@ -94,7 +96,9 @@ class Engine {
   void tick();
 
   void submit_next();
-  OrRefusal<void> submit(JobId id);
+  OrRefusal<void> admit(JobId id);
+  OrRefusal<void> submit(JobId id, std::optional<SizeId> master_size);
+  void reject(JobId id, const std::string& refusal);
   void apply_decisions();
   void expect_fetch(const JobRun& run, KeyId key);
   void start_master(JobRun& run, const Container* container);
@@ -115,7 +119,10 @@ class Engine {
 
   // In engine_gangs.cpp.
   void count_in_line(JobRun& run, std::int32_t change);
+  void submit_parallel_jobs();
   void admit_gangs();
+  void count_idle_pieces(const Gathering& gathering);
+  void close_parallel_jobs();
   void tend_gathering(JobRun& run);
   void launch_gang(JobRun& run);
   void stand_aside(JobRun& run);
@@ -130,7 +137,9 @@ class Engine {
 
   Sizing sizing_;
   Ledger ledger_;
+  MasterGate masters_;
   GangGate gangs_;
+  ResourceSeconds idle_pieces_{};
   EventQueue events_;
   TimeMs now_ms_ = 0;
   std::int64_t expected_events_ = 0;

@@ -18,6 +18,7 @@ class Event {
   enum class Kind : std::uint8_t {
     kRefill,  // EventQueue's own.
     kPulse,   // A master's empty heartbeat, where those are walked.
+    kUngate,  // Parallel jobs that were held back may be submitted.
     kSubmit,
     kWake,   // A master's heartbeat with something to do.
     kWatch,  // Time to see whether the run has stalled.

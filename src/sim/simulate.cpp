@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <utility>
 
 #include "base/words.h"
 #include "sim/drivers.h"
@@ -32,6 +33,23 @@ void note_unmodelled_requests(const Workload& workload, Notes& notes) {
   }
 }
 
+// "Heartbeat delay" sounds like a fact of life, but this much of it comes from a setting.
+void note_slow_granting(const Scenario& scenario, RunResult& result) {
+  if (scenario.scheduler != SchedulerKind::kCapacity) return;
+  const auto jobs = std::ranges::count_if(result.jobs, [&](const JobResult& job) {
+    const TimeMs latency_ms = job.wait_by_reason_ms[std::to_underlying(WaitReason::kSchedulerLatency)];
+    const std::int64_t rounds = latency_ms / scenario.simulation.node_heartbeat_ms;
+    const std::int64_t most_granted =
+        rounds * std::ssize(scenario.cluster.nodes) * scenario.capacity.max_off_switch_assignments;
+    return rounds >= 60 && latency_ms > job.wait_ms / 2 && job.containers > most_granted / 2;
+  });
+  if (jobs == 0) return;
+  result.notes.warnings.push_back(
+      std::format("The heartbeat delay of {} comes from granting each node at most {} a heartbeat. Raising "
+                  "yarn.scheduler.capacity.per-node-heartbeat.maximum-offswitch-assignments shortens it.",
+                  count_of(jobs, "job"), count_of(scenario.capacity.max_off_switch_assignments, "container")));
+}
+
 }  // namespace
 
 RunResult simulate(const Workload& workload, const Scenario& scenario, const SimulationOptions& options) {
@@ -52,6 +70,7 @@ RunResult simulate(const Workload& workload, const Scenario& scenario, const Sim
     run_without_overheads(engine, *scheduler, layout, scenario.simulation);
   }
   engine.close();
+  note_slow_granting(scenario, result);
   return result;
 }
 

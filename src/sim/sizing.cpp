@@ -14,8 +14,9 @@ constexpr std::int64_t kMostContainersAtOnce = 10'000'000;
 Sizing::Sizing(const Workload& workload, const Scenario& scenario, const Topology& topology, Scheduler& scheduler)
     : workload_(workload), scenario_(scenario), topology_(topology), scheduler_(scheduler) {}
 
-OrRefusal<std::optional<SizeId>> Sizing::admit(const Job& job, QueueId queue, std::string_view user) {
+OrRefusal<Admitted> Sizing::admit(const Job& job, QueueId queue, std::string_view user) {
   std::optional<SizeId> master;
+  std::optional<Slack> slack;
   if (scenario_.simulation.overheads) {
     const OrRefusal<Needs>& needs = known(job.master_request, queue, true);
     if (!needs) return std::unexpected(needs.error());
@@ -26,10 +27,15 @@ OrRefusal<std::optional<SizeId>> Sizing::admit(const Job& job, QueueId queue, st
     if (!needs) return std::unexpected(needs.error());
     if (needs->containers() == 1) continue;
 
-    const Resources wanted = total(*needs) + (master ? scheduler_.size(*master) : Resources{});
+    const Resources width = total(*needs);
+    if (!slack) slack.emplace();
+    const Resources wanted = width + (master ? scheduler_.size(*master) : Resources{});
     const Resources most = scheduler_.most_for(queue, user, needs->size);
     for (std::size_t type = 0; type < kMaxResourceTypes; ++type) {
-      if (!scheduler_.counts(type) || wanted[type] <= most[type]) continue;
+      if (!scheduler_.counts(type)) continue;
+      slack->in_cluster[type] = std::min(slack->in_cluster[type], topology_.total()[type] - width[type]);
+      slack->in_queue[type] = std::min(slack->in_queue[type], most[type] - width[type]);
+      if (wanted[type] <= most[type]) continue;
       return std::unexpected(std::format(
           "A parallel task needs {} {} at once{}, and {} {}", wanted[type], scenario_.yarn.resource_names[type],
           master ? ", counting its master" : "",
@@ -37,7 +43,7 @@ OrRefusal<std::optional<SizeId>> Sizing::admit(const Job& job, QueueId queue, st
           most[type]));
     }
   }
-  return master;
+  return Admitted{master, slack};
 }
 
 Resources Sizing::total(const Needs& needs) const {
@@ -57,8 +63,9 @@ OrRefusal<Needs> Sizing::work_out(const Request& request, QueueId queue, bool ma
       translate(request.size, master ? settings.default_master : settings.default_container);
   if (!whole) return std::unexpected(whole.error());
   const OrRefusal<SizeId> size = container(*whole, queue, master);
-  if (size) return Needs{*size};
-  if (master || !request.divisible || whole->vcores() < 2) return std::unexpected(size.error());
+  const bool divisible = !master && request.divisible && whole->vcores() > 1;
+  if (size && !(divisible && masters_could_shut_out(*size))) return Needs{*size};
+  if (!divisible) return std::unexpected(size.error());
   return split(*whole, request.size.memory_mb() != kUnstated, queue);
 }
 
@@ -96,8 +103,29 @@ std::int64_t Sizing::fitting(const Resources& size, const Resources& node, const
   return std::max<std::int64_t>(count, 0);
 }
 
+// Masters are taken to hold one container of each node or a tenth of it, which is Hadoop's default AM limit.
+std::int64_t Sizing::fitting_beside_masters(SizeId size) const {
+  std::int64_t containers = 0;
+  for (const auto& [node, count] : topology_.shapes()) {
+    Resources masters;
+    for (const std::size_t type : {kMemory, kVcores}) {
+      masters[type] = std::max(
+          {scenario_.simulation.default_master[type], scenario_.yarn.minimum_allocation[type], (node[type] + 9) / 10});
+    }
+    containers += count * fitting(scheduler_.size(size), node, scenario_.simulation.overheads ? masters : Resources{});
+  }
+  return containers;
+}
+
+// It needs nearly a whole node, and there are enough jobs to put a waiting master on every node that could hold it.
+bool Sizing::masters_could_shut_out(SizeId size) const {
+  std::int64_t nodes = 0;
+  for (const auto& [node, count] : topology_.shapes()) nodes += fitting(scheduler_.size(size), node) > 0 ? count : 0;
+  return nodes > 0 && std::ssize(workload_.jobs) >= nodes && fitting_beside_masters(size) == 0;
+}
+
 // Large pieces gather in few heartbeats and small ones pack well. This takes the largest that leaves room to spare
-// even with a master on every node.
+// even with masters on every node.
 OrRefusal<Needs> Sizing::split(const Resources& whole, bool memory_stated, QueueId queue) {
   const std::int64_t cores = whole.vcores();
   const auto part = [&](std::int64_t part_cores) {
@@ -108,18 +136,13 @@ OrRefusal<Needs> Sizing::split(const Resources& whole, bool memory_stated, Queue
     if (!memory_stated) size[kMemory] = whole.memory_mb();
     return container(size, queue, false);
   };
-  const Resources beside = scenario_.simulation.overheads
-                               ? max_each(scenario_.simulation.default_master, scenario_.yarn.minimum_allocation)
-                               : Resources{};
 
   for (std::int64_t each = std::clamp<std::int64_t>(scheduler_.largest_container(queue).vcores(), 1, cores - 1);;
        each /= 2) {
     const OrRefusal<SizeId> size = part(each);
     if (each == 1 && !size) return std::unexpected(size.error());
     if (!size) continue;
-    std::int64_t room = 0;
-    for (const auto& [node, count] : topology_.shapes()) room += count * fitting(scheduler_.size(*size), node, beside);
-    if (each > 1 && room < 2 * (cores / each + 1)) continue;
+    if (each > 1 && fitting_beside_masters(*size) < 2 * (cores / each + 1)) continue;
 
     if (cores / each > kMostContainersAtOnce) {
       return std::unexpected(

@@ -20,13 +20,24 @@ struct Needs {
   std::int32_t containers() const { return count + remainder.has_value(); }
 };
 
+// What a job's widest parallel task leaves, of the cluster and of the most that its queue lets it have.
+struct Slack {
+  Resources in_cluster = Resources::filled(kNever);
+  Resources in_queue = Resources::filled(kNever);
+};
+
+struct Admitted {
+  std::optional<SizeId> master;  // If that takes a container.
+  std::optional<Slack> slack;    // If the job has a parallel task.
+};
+
 // Turns a trace's requests into containers of the scheduler's sizes, or says why it cannot.
 class Sizing {
  public:
   Sizing(const Workload& workload, const Scenario& scenario, const Topology& topology, Scheduler& scheduler);
 
-  // Checks everything that a job will ask for. Returns the size of its master, if that takes a container.
-  OrRefusal<std::optional<SizeId>> admit(const Job& job, QueueId queue, std::string_view user);
+  // Checks everything that a job will ask for.
+  OrRefusal<Admitted> admit(const Job& job, QueueId queue, std::string_view user);
   // For a request of a job that was admitted to this queue.
   Needs needs(RequestId request, QueueId queue) { return *known(request, queue, false); }
   Resources total(const Needs& needs) const;
@@ -39,6 +50,9 @@ class Sizing {
   OrRefusal<Needs> split(const Resources& whole, bool memory_stated, QueueId queue);
   // How many containers of this size a node holds beside `taken`.
   std::int64_t fitting(const Resources& size, const Resources& node, const Resources& taken = {}) const;
+  // How many the cluster holds with masters on every node.
+  std::int64_t fitting_beside_masters(SizeId size) const;
+  bool masters_could_shut_out(SizeId size) const;
 
   const Workload& workload_;
   const Scenario& scenario_;

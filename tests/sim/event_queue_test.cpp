@@ -17,7 +17,7 @@ TEST(EventQueue, GivesEventsInTheOrderOfASortedSet) {
   for (int step = 0; step < 200'000; ++step) {
     if (plain.empty() || random.chance(0.45)) {
       const TimeMs ahead_ms = random.below(TimeMs{1} << random.below(26));
-      const Event event(now_ms + ahead_ms, static_cast<Event::Kind>(random.between(1, 5)), random.below(3),
+      const Event event(now_ms + ahead_ms, static_cast<Event::Kind>(random.between(1, 6)), random.below(3),
                         random.below(3));
       queue.push(event);
       plain.insert(event);

@@ -190,6 +190,31 @@ TEST(ParallelTasks, InSeveralQueuesNeverHoldEachOtherUp) {
   for (JobId job = 0; job < 6; ++job) expect_whole(run, job, 20);
 }
 
+TEST(ParallelTasks, ThatEachNeedAllButOneCoreAreNotShutOutByEachOthersMasters) {
+  Site site = by_cores("4x64g:8c");
+  for (int job = 0; job < 3; ++job) add_parallel(site, 31);
+  const Outcomes run = site.run();
+  for (JobId job = 0; job < 3; ++job) expect_whole(run, job, 31);
+  EXPECT_GE(run.waited_ms(2, WaitReason::kBehindOthers), 2 * kMinuteMs);
+  EXPECT_GE(run.jobs[2].accepted_ms, 2 * kMinuteMs);
+}
+
+TEST(ParallelTasks, AsWideAsANodeAreSplitOnlyIfMastersCouldBeOnEveryNode) {
+  Site site = by_cores("2x64g:8c");
+  add_parallel(site, 8);
+  EXPECT_EQ(site.run().tasks_of(0).size(), 1U);
+  for (int job = 1; job < 6; ++job) add_parallel(site, 8);
+  const Outcomes run = site.run();
+  for (JobId job = 0; job < 6; ++job) expect_whole(run, job, 8);
+}
+
+TEST(AParallelTask, ThatHoldsRoomIdleForLongIsReported) {
+  Site site = by_cores("4x64g:8c");
+  site.add({.task_ms = 10 * kMinuteMs});
+  add_parallel(site, 31);
+  EXPECT_THAT(site.run().notes.warnings, ::testing::Contains(::testing::ContainsRegex("held 8.% of the cluster idle")));
+}
+
 TEST(ParallelTasks, ThatStallUnderOneMaximumTakeTurns) {
   for (const char* overheads : {"yarn", "none"}) {
     Site site = by_cores("8x64g:8c");

@@ -92,6 +92,14 @@ TEST(Scheduling, ANodeGainsOneContainerAHeartbeatUnlessMoreAreAllowed) {
   EXPECT_EQ(spread_ms(), kSecondMs);
 }
 
+TEST(Scheduling, ALongWaitForOneContainerAHeartbeatNamesTheSetting) {
+  Site site("1x64g:16c");
+  site.add({.tasks = 200, .task_ms = kSecondMs});
+  EXPECT_THAT(site.run().notes.warnings, Contains(HasSubstr("maximum-offswitch-assignments")));
+  EXPECT_THAT(site.capacity("per-node-heartbeat.maximum-offswitch-assignments", "50").run().notes.warnings,
+              ::testing::IsEmpty());
+}
+
 TEST(Scheduling, FairOrderingSharesAQueueThatFifoOrderingGivesToTheFirstJob) {
   Site site("2x11g:11c");
   site.capacity("maximum-am-resource-percent", "1");

@@ -123,6 +123,7 @@ void Admission<N>::unpark(App<N>& app, TimeMs now_ms, Decisions& decisions) {
   leaf.users.count_apps(*app.user, 1, 0);
 
   Waiting& waiting = waiting_[&leaf];
+  waiting.smallest = waiting.lines.empty() ? app.master_size : min_each(waiting.smallest, app.master_size);
   Line& line = waiting.lines[{app.user, app.master_size}];
   if (!line.empty()) waiting.by_first.erase(line.begin()->first);
   line.emplace(activation_rank(app), &app);
@@ -184,6 +185,7 @@ void Admission<N>::activate_waiting(Leaf<N>& leaf, Decisions& decisions) {
     App<N>& app = *line->begin()->second;
     // A queue can always run one master, however large.
     const bool exempt = leaf.masters_used == Vec{};
+    if (!exempt && !(leaf.masters_used + waiting.smallest).fits_in(leaf.master_limit)) break;
     if (!exempt && !(leaf.masters_used + app.master_size).fits_in(leaf.master_limit)) continue;
     if (!user_limit) user_limit = leaf.users.master_limit(*app.user, leaf.master_limit);
     if (!exempt && !(app.user->masters_used + app.master_size).fits_in(*user_limit)) continue;

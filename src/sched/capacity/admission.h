@@ -34,6 +34,7 @@ class Admission {
   struct Waiting {
     std::map<std::tuple<const User<N>*, Vec>, Line> lines;
     std::map<Rank, Line*> by_first;
+    Vec smallest;  // No waiting master is smaller.
   };
   struct Account {
     std::int32_t limit = kNoAppLimit;
