@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "base/random.h"
-#include "sim/stuck.h"
 
 namespace yardage {
 namespace {
@@ -23,10 +22,6 @@ TimeMs timeline_step_ms(const Workload& workload, const SimulationSettings& sett
     if (longer_ms * 1000 <= span_ms) step_ms = longer_ms;
   }
   return step_ms;
-}
-
-std::string_view user_of(const Workload& workload, const Job& job) {
-  return job.user == kNoName ? std::string_view("default") : workload.names[job.user];
 }
 
 RunResult& with_tables(RunResult& result, const Workload& workload, const Scheduler& scheduler) {
@@ -122,58 +117,6 @@ void Engine::handle(const Event& event) {
   if (event.kind() == Kind::kWake) return wake(*run);
   scheduler_.allocate(run->app, {}, {});
   events_.push({now_ms_ + settings_.master_heartbeat_ms, Kind::kPulse, run->app});
-}
-
-void Engine::submit_next() {
-  const JobId id = to_submit_.back();
-  to_submit_.pop_back();
-  if (!to_submit_.empty()) push({workload_.jobs[to_submit_.back()].submit_ms, Kind::kSubmit});
-  moved();
-  if (const OrRefusal<void> accepted = admit(id); !accepted) reject(id, accepted.error());
-}
-
-void Engine::reject(JobId id, const std::string& refusal) {
-  result_.jobs[id].state = JobState::kRejected;
-  result_.jobs[id].diagnostic = refusal + ".";
-}
-
-OrRefusal<void> Engine::admit(JobId id) {
-  const Job& job = workload_.jobs[id];
-  const auto [leaf, added] = leaves_.try_emplace(job.queue);
-  if (added) leaf->second = scheduler_.find_leaf(job.queue == kNoName ? "default" : workload_.names[job.queue]);
-  if (!leaf->second) return std::unexpected(leaf->second.error());
-  const QueueId queue = result_.jobs[id].queue = *leaf->second;
-
-  const OrRefusal<Admitted> admitted = sizing_.admit(job, queue, user_of(workload_, job));
-  if (!admitted) return std::unexpected(admitted.error());
-  if (!admitted->master || !admitted->slack) return submit(id, admitted->master);
-  masters_.join({id, queue, *admitted->master, scheduler_.size(*admitted->master), *admitted->slack});
-  submit_parallel_jobs();
-  return {};
-}
-
-OrRefusal<void> Engine::submit(JobId id, std::optional<SizeId> master_size) {
-  const Job& job = workload_.jobs[id];
-  const QueueId queue = result_.jobs[id].queue;
-  const auto app = static_cast<AppId>(runs_.size());
-  runs_.emplace_back();
-  const std::optional<std::int32_t> priority = job.priority == kUnstated ? std::nullopt : std::optional(job.priority);
-  OrRefusal<void> accepted =
-      scheduler_.submit({app, queue, user_of(workload_, job), priority, master_size}, decisions_);
-  if (!accepted) return accepted;
-
-  runs_[app] = std::make_unique<JobRun>(JobRun{.job = id,
-                                               .app = app,
-                                               .queue = queue,
-                                               .waiting = 1,
-                                               .waiting_since_ms = job.submit_ms,
-                                               .asks = {workload_.tasks, layout_},
-                                               .master_size = master_size,
-                                               .in_line_ms = now_ms_ - job.submit_ms});
-  ++live_jobs_;
-  if (master_size) ledger_.add_pending(queue, scheduler_.size(*master_size), 1);
-  apply_decisions();
-  return {};
 }
 
 void Engine::apply_decisions() {
@@ -370,85 +313,10 @@ void Engine::write_row(JobRun& run, const Running& running) {
                running.finish_ms, size.memory_mb(), size.vcores()});
 }
 
-// Withdraws what the ask book has withdrawn, in the same call.
+// The ask book's changes go in the same call.
 void Engine::give_back(JobRun& run, std::span<const Container> containers) {
   const std::span<const Ask> asks = run.asks.changes();
   if (!asks.empty() || !containers.empty()) scheduler_.allocate(run.app, asks, containers);
-}
-
-void Engine::exit_master(JobRun& run) {
-  moved();
-  // Only a stream job ends while it is still asking.
-  std::vector<Container> unused;
-  for (const Decision& grant : std::exchange(run.grants, {})) unused.push_back(grant.container);
-  for (KeyId key = kMasterKey + 1; key < run.asks.key_count(); ++key) {
-    ledger_.add_pending(run.queue, scheduler_.size(run.asks.size_of(key)), -run.asks.withdraw(key));
-  }
-  give_back(run, unused);
-  settle_waits(run);
-
-  JobResult& result = result_.jobs[run.job];
-  result.state = JobState::kFinished;
-  result.finish_ms = now_ms_;
-  result.ideal_ms = run.master->ideal_ms();
-  run.exited = true;
-  if (settings_.overheads) {
-    scheduler_.stop_master(run.app);
-    running_[run.master_slot].exit = ContainerExit::kSucceeded;
-    running_[run.master_slot].finish_ms = now_ms_;
-    report_later(run.master_slot);
-  }
-  finish_if_empty(run);
-}
-
-// The application leaves the scheduler once its last container has been reported.
-void Engine::finish_if_empty(JobRun& run) {
-  if (!run.exited || run.containers > 0) return;
-  result_.jobs[run.job].containers = run.containers_ended;
-  scheduler_.finish(run.app, decisions_);
-  --live_jobs_;
-  masters_.leave(run.job);
-  if (!masters_.lines().empty()) push({now_ms_ + 1, Kind::kUngate});
-  runs_[run.app].reset();
-  apply_decisions();
-}
-
-// The scheduler accounts for the time in which it held an ask. The rest was spent in the line of parallel tasks, or
-// between a grant and the heartbeat that fetched it.
-void Engine::settle_waits(JobRun& run) {
-  add_waiting(run, -run.waiting);
-  count_in_line(run, -run.gangs_in_line);
-  JobResult& result = result_.jobs[run.job];
-  result.wait_ms = run.wait_ms;
-  WaitSplit& split = result.wait_by_reason_ms = scheduler_.waits(run.app);
-  if (!settings_.overheads) split[std::to_underlying(WaitReason::kAppLimit)] += result.accepted_ms;
-
-  const TimeMs rest_ms = result.wait_ms - std::reduce(split.begin(), split.end());
-  check(rest_ms >= 0, "the scheduler holds an ask only while its job waits");
-  const TimeMs in_line_ms = std::min(rest_ms, run.in_line_ms);
-  split[std::to_underlying(WaitReason::kBehindOthers)] += in_line_ms;
-  split[std::to_underlying(WaitReason::kSchedulerLatency)] += rest_ms - in_line_ms;
-}
-
-void Engine::close() {
-  scheduler_.audit();
-  for (Running& running : running_) {
-    if (running.run == nullptr) continue;
-    running.finish_ms = result_.end_ms;
-    write_row(*running.run, running);
-  }
-  for (const std::unique_ptr<JobRun>& run : runs_) {
-    if (!run) continue;
-    JobResult& result = result_.jobs[run->job];
-    if (!run->master) result.accepted_ms = now_ms_ - workload_.jobs[run->job].submit_ms;
-    settle_waits(*run);
-    result.containers = run->containers_ended;
-    const std::optional<WaitReason> reason =
-        run->master || settings_.overheads ? scheduler_.why_waiting(run->app) : WaitReason::kAppLimit;
-    result.diagnostic = stuck_diagnostic(reason, result_.queues[run->queue].path, layout_.topology().node_count() == 0);
-  }
-  close_parallel_jobs();
-  ledger_.close();
 }
 
 }  // namespace yardage

@@ -95,10 +95,6 @@ class Engine {
   void moved() { result_.end_ms = now_ms_; }
   void tick();
 
-  void submit_next();
-  OrRefusal<void> admit(JobId id);
-  OrRefusal<void> submit(JobId id, std::optional<SizeId> master_size);
-  void reject(JobId id, const std::string& refusal);
   void apply_decisions();
   void expect_fetch(const JobRun& run, KeyId key);
   void start_master(JobRun& run, const Container* container);
@@ -113,6 +109,12 @@ class Engine {
   void ended(std::uint32_t slot);
   void write_row(JobRun& run, const Running& running);
   void give_back(JobRun& run, std::span<const Container> containers);
+
+  // In engine_jobs.cpp.
+  void submit_next();
+  OrRefusal<void> admit(JobId id);
+  OrRefusal<void> submit(JobId id, std::optional<SizeId> master_size);
+  void reject(JobId id, const std::string& refusal);
   void exit_master(JobRun& run);
   void finish_if_empty(JobRun& run);
   void settle_waits(JobRun& run);
