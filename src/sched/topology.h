@@ -21,7 +21,7 @@ class Topology {
 
   NodeId node_count() const { return static_cast<NodeId>(nodes_.size()); }
   const Node& node(NodeId node) const { return nodes_[node]; }
-  PlaceId rack_of(NodeId node) const { return rack_of_[node]; }
+  const PlaceId& rack_of(NodeId node) const { return rack_of_[node]; }
   const std::string& name(PlaceId place) const {
     return place < node_count() ? nodes_[place].host : racks_[place - node_count()];
   }

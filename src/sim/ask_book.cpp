@@ -89,8 +89,8 @@ AskBook::Entry* AskBook::oldest_at(Key& key, PlaceId place) {
   const auto chain = key.by_place.find(place);
   if (chain == key.by_place.end()) return nullptr;
   for (std::uint32_t& link = chain->second.first; link != kNoLink; link = key.links[link].next) {
-    Entry& entry = key.entries[key.links[link].entry];
-    if (!entry.taken) return &entry;
+    const std::uint32_t entry = key.links[link].entry;
+    if (entry >= key.oldest && !key.entries[entry].taken) return &key.entries[entry];
   }
   return nullptr;
 }

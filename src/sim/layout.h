@@ -19,7 +19,8 @@ class Layout {
   // A node's place in Scenario::cluster.
   NodeId listed_as(NodeId node) const { return nodes_[node].listed_as; }
   TimeMs phase_ms(NodeId node) const { return nodes_[node].phase_ms; }
-  void expect(NodeId node) const { prefetch(&nodes_[node]); }
+  // A hint that this node and the next few dozen will be looked up soon.
+  void expect(NodeId node) const { prefetch(&nodes_[node], 5); }
   // The first node whose phase is at least this, or the node count.
   NodeId first_due(TimeMs phase_ms) const;
 
