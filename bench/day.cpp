@@ -23,7 +23,7 @@ constexpr int kJobs = 200'000;
 constexpr std::int64_t kContainers = 20'000'000;
 constexpr int kUsersPerLeaf = 5;
 constexpr double kMeanLoad = 0.85;
-constexpr double kDailySwing = 0.15;
+constexpr double kDailySwing = 0.25;
 constexpr TimeMs kLongestTaskMs = 2 * kHourMs;
 constexpr double kMostJobMs = 250.0 * kHourMs;
 constexpr std::int64_t kMasterMb = 1024;
@@ -92,21 +92,40 @@ void add_job(WorkloadBuilder& builder, Random& random, int index, TimeMs submit_
   if (reduces > 0) add_stage(StageKind::kReduce, reduces, false);
 }
 
-// Stretches all durations until the tasks' memory-seconds are kMeanLoad of the cluster's day.
-void scale_to_load(Workload& workload) {
-  const auto scaled_ms = [](TimeMs duration_ms, double scale) {
-    return std::clamp(static_cast<TimeMs>(static_cast<double>(duration_ms) * scale), kSecondMs, kLongestTaskMs);
-  };
-  double scale = 1;
-  for (int step = 0; step < 6; ++step) {
-    double mb_ms = 0;
-    for (const Stage& stage : workload.stages) {
-      TimeMs sum_ms = 0;
-      for (const TimeMs ms : std::span(workload.tasks.duration_ms).subspan(stage.first_task, stage.task_count)) {
-        sum_ms += scaled_ms(ms, scale);
-      }
-      mb_ms += static_cast<double>(sum_ms * workload.requests[stage.request].size.memory_mb());
+TimeMs scaled_ms(TimeMs duration_ms, double scale) {
+  return std::clamp(static_cast<TimeMs>(static_cast<double>(duration_ms) * scale), kSecondMs, kLongestTaskMs);
+}
+
+// The memory that a job holds if it never waits. Its master counts, and so do reduces while they wait for the last map.
+double held_mb_ms(const Workload& workload, const Job& job, double scale) {
+  double mb_ms = 0;
+  TimeMs slow_start_ms = 0;
+  TimeMs maps_end_ms = 0;
+  TimeMs end_ms = 0;
+  for (const Stage& stage : workload.stages_of(job)) {
+    std::vector<TimeMs> held_ms;
+    for (const TimeMs ms : std::span(workload.tasks.duration_ms).subspan(stage.first_task, stage.task_count)) {
+      held_ms.push_back(std::max(scaled_ms(ms, scale), maps_end_ms - slow_start_ms));
     }
+    end_ms = slow_start_ms + std::ranges::max(held_ms);
+    mb_ms += static_cast<double>(std::reduce(held_ms.begin(), held_ms.end()) *
+                                 workload.requests[stage.request].size.memory_mb());
+    if (stage.kind == StageKind::kMap) {
+      const auto one_in_twenty = held_ms.begin() + std::ssize(held_ms) / 20;
+      std::ranges::nth_element(held_ms, one_in_twenty);
+      slow_start_ms = *one_in_twenty;
+      maps_end_ms = end_ms;
+    }
+  }
+  return mb_ms + static_cast<double>(end_ms * kMasterMb);
+}
+
+// Stretches all durations until the jobs hold kMeanLoad of the cluster's day.
+void scale_to_load(Workload& workload) {
+  double scale = 1;
+  for (int step = 0; step < 5; ++step) {
+    double mb_ms = 0;
+    for (const Job& job : workload.jobs) mb_ms += held_mb_ms(workload, job, scale);
     scale *= kMeanLoad * kNodes * kNodeMemoryMb * kDayMs / mb_ms;
   }
   for (TimeMs& duration_ms : workload.tasks.duration_ms) duration_ms = scaled_ms(duration_ms, scale);
@@ -146,7 +165,7 @@ void write_queues(const std::filesystem::path& path) {
     file.set(division + ".maximum-capacity", 2 * percentage);
     add_children(division, 'g', kGroups, [&](const std::string& group, int /*percentage*/) {
       add_children(group, 't', kTeams, [&](const std::string& team, int /*percentage*/) {
-        file.set(team + ".user-limit-factor", std::array{1, 2, 2, 4}[random.below(4)]);
+        file.set(team + ".user-limit-factor", std::array{0.5, 1.0, 1.0, 2.0}[random.below(4)]);
         file.set(team + ".minimum-user-limit-percent", std::array{25, 50, 100}[random.below(3)]);
         if (random.chance(0.25)) file.set(team + ".maximum-capacity", 5);
         if (random.chance(0.25)) file.set(team + ".ordering-policy", "fair");

@@ -43,10 +43,16 @@ def write_day() -> None:
         stamp.touch()
 
 
+def mean_load(summary: dict[str, Any]) -> float:
+    """The memory that containers held, as a share of the cluster's for one day."""
+    return float(summary["utilization"] * summary["makespan_ms"] / 86_400_000)
+
+
 def faults_of_workload(summary: dict[str, Any]) -> list[str]:
     """The day must stay as hard as it was defined to be."""
     conditions = {
         "20 million containers": summary["containers"] == 20_000_000,
+        "a mean load of 85%": abs(mean_load(summary) - 0.85) < 0.02,
         "every job finished": summary["jobs_finished"] == 200_000,
         "some users held at their limit": summary["wait_by_reason_ms"]["user_limit"] > 0,
         "30% of containers wait over a heartbeat": summary["containers_delayed"] >= 0.3 * summary["containers"],
@@ -73,6 +79,7 @@ def main() -> int:
     containers = summary["containers"]
     delayed = summary["containers_delayed"] / containers
     print(f"Containers            {containers:,}, of which {delayed:.0%} waited over a heartbeat")
+    print(f"Mean load             {mean_load(summary):.1%}")
     print(f"Input                 {(DAY / 'jobs.json').stat().st_size / 1e9:.1f} GB of SLS JSON")
     print(f"Policy-free loop      {min(loops):.2f} s (all runs: {', '.join(f'{seconds:.2f}' for seconds in loops)})")
     print(f"yardage simulate      {best.seconds:.1f} s (all runs: {', '.join(f'{run.seconds:.1f}' for run in runs)})")
