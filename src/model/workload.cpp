@@ -18,7 +18,7 @@ Adjustments& Adjustments::operator+=(const Adjustments& other) {
   return *this;
 }
 
-TimeMs task_span_ms(const Tasks& tasks, TaskId task) {
+AttemptTimes attempt_times(const Tasks& tasks, TaskId task) {
   TimeMs start_ms = 0;
   TimeMs end_ms = tasks.duration_ms[task];
   TimeMs span_ms = end_ms;
@@ -27,7 +27,7 @@ TimeMs task_span_ms(const Tasks& tasks, TaskId task) {
     end_ms = start_ms + attempt.duration_ms;
     span_ms = std::max(span_ms, end_ms);
   }
-  return span_ms;
+  return {start_ms, end_ms, span_ms};
 }
 
 TimeMs longest_path_ms(const Workload& workload, const Job& job) {

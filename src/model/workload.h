@@ -176,8 +176,15 @@ struct Workload {
   }
 };
 
-// From the start of a task's first attempt to the end of its last, if none of them waits.
-TimeMs task_span_ms(const Tasks& tasks, TaskId task);
+// Counted from the start of a task's first attempt, if none of its attempts waits.
+struct AttemptTimes {
+  TimeMs last_start_ms = 0;
+  TimeMs last_end_ms = 0;
+  TimeMs span_ms = 0;  // Until all have ended, which a speculative copy may do before the attempt that it copies.
+};
+AttemptTimes attempt_times(const Tasks& tasks, TaskId task);
+
+inline TimeMs task_span_ms(const Tasks& tasks, TaskId task) { return attempt_times(tasks, task).span_ms; }
 
 // The largest sum of task spans along a chain of parents. Reduces count as children of all their job's other tasks,
 // release times do not count, and a stream job takes its stated duration.

@@ -53,16 +53,11 @@ TimeMs MapReduceMaster::ideal_ms() const {
   TimeMs reduces_ready_ms = 0;
   TimeMs longest_ms = 0;
   for_tasks(false, [&](TaskId task) {
-    const std::span<const LaterAttempt> later = workload().tasks.later_attempts_of(task);
-    TimeMs start_ms = workload().tasks.release_of(task);
-    TimeMs end_ms = start_ms + workload().tasks.duration_ms[task];
-    for (const LaterAttempt& attempt : later) {
-      start_ms = attempt.overlap_after_ms == kNoTime ? end_ms : start_ms + attempt.overlap_after_ms;
-      end_ms = start_ms + attempt.duration_ms;
-    }
-    map_ends_ms.push_back(end_ms);
-    reduces_ready_ms = std::max(reduces_ready_ms, start_ms);
-    longest_ms = std::max(longest_ms, ideal_end_ms(task, 0));
+    const TimeMs release_ms = workload().tasks.release_of(task);
+    const AttemptTimes times = attempt_times(workload().tasks, task);
+    map_ends_ms.push_back(release_ms + times.last_end_ms);
+    reduces_ready_ms = std::max(reduces_ready_ms, release_ms + times.last_start_ms);
+    longest_ms = std::max(longest_ms, release_ms + times.span_ms);
   });
   if (maps_before_reduces_ > 0) {
     const auto last_needed = map_ends_ms.begin() + maps_before_reduces_ - 1;
