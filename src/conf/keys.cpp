@@ -12,6 +12,7 @@ namespace yardage {
 namespace {
 
 constexpr auto kOwnKeys = std::to_array<std::string_view>({
+    "yardage.groups-file",
     "yardage.heartbeats",
     "yardage.overheads",
     "yardage.stuck-after-ms",
@@ -20,6 +21,7 @@ constexpr auto kOwnKeys = std::to_array<std::string_view>({
 });
 
 constexpr auto kSchedulingPrefixes = std::to_array<std::string_view>({
+    "hadoop.user.group.static.mapping.overrides",
     "mapreduce.job.reduce.slowstart.completedmaps",
     "yardage.",
     "yarn.acl.enable",
