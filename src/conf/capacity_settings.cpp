@@ -150,10 +150,27 @@ void read_queue(const Properties& properties, const YarnSettings& yarn, const Qu
                                                 properties.get_int(capacity_key("max-parallel-apps"), kNoAppLimit));
   queue.maximum_allocation =
       read_queue_maximum_allocation(properties, yarn, queue.path, parent.maximum_allocation, notes);
+  queue.leaf = queue.children.empty();
   queue.user_weights = parent.user_weights;
   for (const std::string& user : names_between(properties, capacity_key(queue.path, "user-settings."), ".weight")) {
     queue.user_weights[user] = properties.get_float(weight_key(queue, user), 1);
   }
+}
+
+// The nearest setting on the way up from the queue.
+bool read_inherited_flag(const Properties& properties, std::string_view path, std::string_view setting) {
+  const std::size_t dot = path.rfind('.');
+  const bool above = dot != std::string_view::npos && read_inherited_flag(properties, path.substr(0, dot), setting);
+  return properties.get_bool(capacity_key(path, setting), above);
+}
+
+void read_preemption(const Properties& properties, QueueSettings& queue) {
+  queue.preemption_disabled = !properties.get_bool("yarn.resourcemanager.scheduler.monitor.enable", false) ||
+                              read_inherited_flag(properties, queue.path, "disable_preemption");
+  queue.intra_queue_preemption_disabled =
+      queue.preemption_disabled ||
+      !properties.get_bool("yarn.resourcemanager.monitor.capacity.preemption.intra-queue-preemption.enabled", false) ||
+      read_inherited_flag(properties, queue.path, "intra-queue-preemption.disable_preemption");
 }
 
 void read_parent(const Properties& properties, const QueueSettings& parent, QueueSettings& queue) {
@@ -206,6 +223,17 @@ void read_heartbeat_settings(const Properties& properties, CapacitySettings& set
   number("per-node-heartbeat.maximum-container-assignments", settings.max_assignments);
   number("per-node-heartbeat.maximum-offswitch-assignments", settings.max_off_switch_assignments);
   settings.max_off_switch_assignments = std::max(settings.max_off_switch_assignments, 1);
+
+  flag("schedule-asynchronously.enable", settings.asynchronous);
+  number("schedule-asynchronously.maximum-threads", settings.asynchronous_threads);
+  settings.asynchronous_interval_ms = properties.get_long(
+      capacity_key("schedule-asynchronously.scheduling-interval-ms"), settings.asynchronous_interval_ms);
+  flag("multi-node-placement-enabled", settings.multi_node);
+  const std::string policy = capacity_key("multi-node-sorting.policy");
+  const std::string named = std::format("{}.{}", policy, properties.get_trimmed(policy, ""));
+  settings.multi_node_policy = properties.get_trimmed(named + ".class", "");
+  settings.multi_node_sorting_interval_ms =
+      properties.get_long(named + ".sorting-interval.ms", settings.multi_node_sorting_interval_ms);
 }
 
 }  // namespace
@@ -225,6 +253,7 @@ CapacitySettings read_capacity_settings(const Properties& properties, const Yarn
   for (QueueSettings& queue : settings.queues) {
     const QueueSettings& parent = queue.parent == kNoQueue ? above_root : settings.queues[queue.parent];
     read_queue(properties, yarn, parent, queue, notes);
+    read_preemption(properties, queue);
     if (queue.children.empty()) {
       read_leaf(properties, settings, queue);
     } else {

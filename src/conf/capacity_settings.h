@@ -4,9 +4,12 @@
 #include <functional>
 #include <limits>
 #include <map>
+#include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "base/time.h"
 #include "model/notes.h"
 #include "model/resources.h"
 #include "model/run.h"
@@ -26,6 +29,7 @@ struct QueueSettings {
   std::string path;  // "root.etl.nightly"
   QueueId parent = kNoQueue;
   std::vector<QueueId> children;  // In the order listed, which breaks ties. Empty for a leaf.
+  bool leaf = false;              // A parent that creates its children may have none.
 
   float absolute_capacity = 1;  // Shares of the cluster, from 0 to 1.
   float absolute_maximum = 1;
@@ -34,6 +38,11 @@ struct QueueSettings {
   bool serves_by_priority = false;  // Its children's priorities count: the priority-utilization policy.
   std::int32_t max_parallel_apps = kNoAppLimit;
   Resources maximum_allocation;
+  std::set<std::string, std::less<>> accessible_labels = {"*"};
+  std::string default_label;    // default-node-label-expression
+  TimeMs lifetime_ms = kNever;  // What a job that asks for none gets.
+  bool preemption_disabled = true;
+  bool intra_queue_preemption_disabled = true;  // Also where `preemption_disabled` holds.
 
   // The rest is for leaves.
   float user_limit_percent = 100;
@@ -44,6 +53,10 @@ struct QueueSettings {
   std::int32_t default_app_priority = 0;
   AppOrdering ordering = AppOrdering::kFifo;
   std::map<std::string, float, std::less<>> user_weights;
+
+  bool may_use(std::string_view label) const {
+    return label.empty() || accessible_labels.contains("*") || accessible_labels.contains(label);
+  }
 };
 
 struct CapacitySettings {
@@ -60,6 +73,13 @@ struct CapacitySettings {
   bool multiple_assignments = true;
   std::int32_t max_assignments = 100;  // Per heartbeat; -1 for no limit.
   std::int32_t max_off_switch_assignments = 1;
+
+  bool asynchronous = true;
+  TimeMs asynchronous_interval_ms = 5;
+  std::int32_t asynchronous_threads = 1;
+  bool multi_node = false;
+  std::string multi_node_policy;  // The class that sorts nodes for queues that name none; empty if none is named.
+  TimeMs multi_node_sorting_interval_ms = 1000;
 };
 
 // Throws InputError where Hadoop would refuse to start. Settings that affect scheduling but are not modelled are named
