@@ -1,9 +1,10 @@
-"""Checks that Capacity configurations load as in Hadoop."""
+"""Checks that configurations load as in Hadoop."""
 
 import json
 import os
 from pathlib import Path
 from random import Random
+from xml.etree import ElementTree
 
 from hadoop import HERE, Hadoop, Json, read_header
 from outcomes import Report
@@ -17,8 +18,17 @@ RECORDED_LIMITS = HERE.parent / "tests/conf/capacity_limits.jsonl"
 SITE_FILES = ["core-site.xml", "yarn-site.xml", "resource-types.xml", "capacity-scheduler.xml"]
 
 
-def shared_folders() -> list[Path]:
-    return sorted(file.parent for file in SHARED.glob("*/capacity-scheduler.xml"))
+def shared_configurations() -> list[Path]:
+    folders = [file.parent for file in SHARED.glob("*/capacity-scheduler.xml")]
+    return sorted([*folders, *SHARED.glob("*/*fair-scheduler*.xml")])
+
+
+def _allocation_file(path: Path) -> Path | None:
+    if not path.is_dir():
+        return path if ElementTree.parse(path).getroot().tag == "allocations" else None
+    site = path / "yarn-site.xml"
+    fair = not (path / "capacity-scheduler.xml").exists() or (site.exists() and "FairScheduler" in site.read_text())
+    return path / "fair-scheduler.xml" if fair and (path / "fair-scheduler.xml").exists() else None
 
 
 def site_files(path: Path) -> list[Path]:
@@ -28,25 +38,25 @@ def site_files(path: Path) -> list[Path]:
 def check_configuration(hadoop: Hadoop, path: Path, folder: Path, report: Report) -> None:
     """Each side reads the XML itself. If both accept it, a random workload on its queues must replay too."""
     name = f"configuration {path}"
-    files = site_files(path)
-    theirs = hadoop.load_files(files)
+    allocations = _allocation_file(path)
+    files = [file for file in site_files(path) if file != allocations]
+    theirs = hadoop.load_files(files, allocations)
     leaves = [queue for queue, limits in theirs.get("queues", {}).items() if "apps" in limits]
     random = Random(path.name)
     site = Site(random_nodes(random), leaves=leaves or ["default"])
-    ours = simulate(site.nodes, random_jobs(random, site), files, 1, folder)
+    ours = simulate(site.nodes, random_jobs(random, site), [*files, allocations] if allocations else files, 1, folder)
 
-    gaps = [line for line in ours.errors.splitlines() if "not modelled" in line]
     if "refused" in theirs:
         agreed = ours.status == 1
         report.check(name, None if agreed else f"Yardage ended with {ours.status}; Hadoop says {theirs['refused']}")
-    elif gaps and (ours.status == 1 or any("Node labels" in gap for gap in gaps)):
-        print(f"Skipped {name}: it needs what is not modelled.")
     elif ours.status != 0:
         report.check(name, f"Hadoop loads it, but Yardage says: {ours.errors}")
-    elif (as_read := hadoop.load_properties(read_header(ours.log)["properties"])) != theirs:
+    elif (
+        as_read := hadoop.load_properties(*(read_header(ours.log)[key] for key in ("properties", "scheduler")))
+    ) != theirs:
         report.check(name, f"from the XML:           {theirs}\nfrom what Yardage read: {as_read}")
     else:
-        report.replayed(name, hadoop.replay(ours.log))
+        report.replayed(name, hadoop.replay(ours.log, allocations))
 
 
 def check_recorded_limits(hadoop: Hadoop, report: Report) -> None:

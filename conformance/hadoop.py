@@ -73,18 +73,21 @@ class Hadoop:
             jvm.kill()
             jvm.wait()
 
-    def replay(self, log: Path) -> Replayed:
-        answer = self._ask(_types(read_header(log).get("properties", {})), {"replay": str(log)})
+    def replay(self, log: Path, allocations: Path | None = None) -> Replayed:
+        """With no allocation file, the harness writes one from the log's properties."""
+        request = {"replay": str(log), "allocations": allocations and str(allocations.resolve())}
+        answer = self._ask(_types(read_header(log).get("properties", {})), request)
         return Replayed(answer.get("failure"), answer.get("differs", False), Counter(answer.get("counts", {})))
 
-    def load_properties(self, properties: Mapping[str, str]) -> Json:
+    def load_properties(self, properties: Mapping[str, str], scheduler: str = "capacity") -> Json:
         """Either "refused", with the cause, or the limits of all "queues"."""
-        return self._ask(_types(properties), {"properties": properties})
+        return self._ask(_types(properties), {"scheduler": scheduler, "properties": properties})
 
-    def load_files(self, files: Sequence[Path]) -> Json:
+    def load_files(self, files: Sequence[Path], allocations: Path | None = None) -> Json:
         """The same from XML. Only Hadoop knows which resource types that declares, so it gets a JVM of its own."""
         with Hadoop() as alone:
-            return alone._ask("", {"files": [str(file) for file in files]})
+            kind = {"scheduler": "fair", "allocations": str(allocations.resolve())} if allocations else {}
+            return alone._ask("", {"scheduler": "capacity", "files": [str(file) for file in files]} | kind)
 
     def _ask(self, types: str, request: Json) -> Json:
         if types not in self._jvms:
@@ -108,6 +111,8 @@ def _start_jvm() -> subprocess.Popen[str]:
     options = [
         "-XX:+UseSerialGC",
         "-XX:TieredStopAtLevel=1",  # Runs are too short to repay the optimising compiler.
+        "-XX:+UnlockExperimentalVMOptions",
+        "-XX:hashCode=2",  # Sets of objects with no hash of their own keep their order.
         "-Dfile.encoding=UTF-8",
         f"-Djdk.net.hosts.file={os.devnull}",  # No name server is ever asked about a log's made-up hosts.
         f"--class-path={classpath}",

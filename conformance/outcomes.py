@@ -25,6 +25,14 @@ class Report:
         self._counts += result.counts
         return self.check(name, result.failure)
 
+    def unshown(self, names: list[str], demand_all: bool) -> None:
+        """A small run may hold no scenario that some check bears on."""
+        if demand_all:
+            for name in names:
+                self.check(f"self-check: {name}", "it decided nothing in any scenario that passed")
+        elif names:
+            print(f"Decided nothing in so few scenarios: {', '.join(names)}")
+
     def print_totals(self) -> None:
         counts = self._counts
         logged = sum(count for name, count in counts.items() if name.startswith("call "))

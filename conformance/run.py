@@ -1,21 +1,22 @@
 """Compares Yardage with Hadoop's own schedulers. See docs/conformance.md."""
 
 import argparse
-import math
 import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from configurations import check_configuration, check_recorded_limits, record_limits, shared_folders
+from configurations import check_configuration, check_recorded_limits, record_limits, shared_configurations
+from feature_report import report_coverage
 from hadoop import Hadoop, HarnessError
 from outcomes import Report
-from scenarios import simulate_seed
+from scenarios import SITES, Simulated, random_scenario
 from self_check import run_self_check
 
-DEFAULT_SCENARIOS = 100
-CAPACITY_PER_FIFO = 5
+DEFAULT_SCENARIOS = 1000
+QUICK_SCENARIOS = 60
+SCENARIOS_PER_TRY = 25  # Of each feature, in the report on how often it decides.
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -29,8 +30,16 @@ def parse_arguments() -> argparse.Namespace:
         type=int,
         default=DEFAULT_SCENARIOS,
         metavar="N",
-        help="Capacity scenarios (default %(default)s); FIFO gets a fifth as many",
+        help="for each scheduler (default %(default)s)",
     )
+    parser.add_argument(
+        "--quick",
+        action="store_const",
+        dest="scenarios",
+        const=QUICK_SCENARIOS,
+        help=f"the {QUICK_SCENARIOS} that CI runs",
+    )
+    parser.add_argument("--scheduler", choices=SITES, help="run only its scenarios, and no other check")
     parser.add_argument("--first-seed", type=int, default=1, metavar="S", help="default %(default)s")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="leave each scenario's inputs, log and results here")
     parser.add_argument("--record-limits", action="store_true", help="refresh Hadoop's answers for the C++ tests")
@@ -43,19 +52,19 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def run_scenarios(hadoop: Hadoop, scheduler: str, seeds: range, work: Path, report: Report) -> list[Path]:
-    """Returns the logs that passed."""
-    passed = []
+def run_scenarios(hadoop: Hadoop, scheduler: str, seeds: range, work: Path, report: Report) -> dict[int, Simulated]:
+    """Returns those that passed, by seed."""
+    passed = {}
     # Yardage works ahead on one core while Hadoop replays on another.
     pool = ThreadPoolExecutor(1)
     try:
-        runs = pool.map(lambda seed: simulate_seed(scheduler, seed, work / f"{scheduler}-{seed}"), seeds)
+        runs = pool.map(lambda seed: random_scenario(scheduler, seed).run(work / f"{scheduler}-{seed}"), seeds)
         for seed, run in zip(seeds, runs, strict=True):
             name = f"{scheduler} seed {seed}"
             if run.status != 0:
                 report.check(name, f"Yardage ended with status {run.status}: {run.errors}")
-            elif report.replayed(name, hadoop.replay(run.log)):
-                passed.append(run.log)
+            elif report.replayed(name, hadoop.replay(run.log, run.allocations)):
+                passed[seed] = run
     finally:
         pool.shutdown(cancel_futures=True)
     print(f"{scheduler}: {len(passed)} of {len(seeds)} scenarios agree", flush=True)
@@ -63,12 +72,17 @@ def run_scenarios(hadoop: Hadoop, scheduler: str, seeds: range, work: Path, repo
 
 
 def run_everything(hadoop: Hadoop, seeds: range, work: Path, report: Report) -> None:
-    logs = run_scenarios(hadoop, "capacity", seeds, work, report)
-    run_scenarios(hadoop, "fifo", seeds[: math.ceil(len(seeds) / CAPACITY_PER_FIFO)], work, report)
-    for folder in shared_folders():
-        check_configuration(hadoop, folder, work / f"conf-{folder.name}", report)
+    demand_all = len(seeds) >= DEFAULT_SCENARIOS
+    logs = []
+    for scheduler in SITES:
+        passed = run_scenarios(hadoop, scheduler, seeds, work, report)
+        unshown = report_coverage(hadoop, scheduler, passed, len(seeds) // SCENARIOS_PER_TRY, work, report)
+        report.unshown(unshown, demand_all)
+        logs += [run.log for run in passed.values()]
+    for number, path in enumerate(shared_configurations()):
+        check_configuration(hadoop, path, work / f"shared-{number}", report)
     check_recorded_limits(hadoop, report)
-    run_self_check(hadoop, logs, work / "altered.jsonl", report, demand_all=len(seeds) >= DEFAULT_SCENARIOS)
+    run_self_check(hadoop, logs, work / "altered.jsonl", report, demand_all)
 
 
 def main() -> int:
@@ -84,10 +98,11 @@ def main() -> int:
             report.replayed(str(log), hadoop.replay(log))
         for number, path in enumerate(arguments.conf):
             check_configuration(hadoop, path, work / f"conf-{number}", report)
-        if not arguments.logs and not arguments.conf:
-            run_everything(
-                hadoop, range(arguments.first_seed, arguments.first_seed + arguments.scenarios), work, report
-            )
+        seeds = range(arguments.first_seed, arguments.first_seed + arguments.scenarios)
+        if arguments.scheduler:
+            run_scenarios(hadoop, arguments.scheduler, seeds, work, report)
+        elif not arguments.logs and not arguments.conf:
+            run_everything(hadoop, seeds, work, report)
     report.print_totals()
     print(f"Took {time.monotonic() - started:.0f} s.")
     print(f"{report.passed} passed, {report.failed} failed")

@@ -4,16 +4,18 @@ import json
 import os
 import subprocess
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 from xml.etree import ElementTree
 
+from capacity_sites import capacity_site
+from fair_sites import fair_site
 from hadoop import HERE, HarnessError, Json
-from sites import GPU, Node, Site, capacity_site, fifo_site
+from sites import GPU, Node, Site, fifo_site
 from workloads import random_jobs
 
-SITES: dict[str, Callable[[Random], Site]] = {"capacity": capacity_site, "fifo": fifo_site}
+SITES: dict[str, Callable[[Random], Site]] = {"capacity": capacity_site, "fair": fair_site, "fifo": fifo_site}
 TIMEOUT_S = 120
 
 
@@ -22,14 +24,30 @@ class Simulated:
     log: Path
     status: int
     errors: str  # Standard error, which holds the warnings too.
+    allocations: Path | None = None
 
 
-def simulate_seed(scheduler: str, seed: int, folder: Path) -> Simulated:
+@dataclass(frozen=True)
+class Scenario:
+    site: Site
+    jobs: list[Json]
+    seed: int
+
+    def run(self, folder: Path) -> Simulated:
+        folder.mkdir(parents=True, exist_ok=True)
+        _write_properties(self.site.properties, folder / "site.xml")
+        allocations = None
+        if self.site.allocations is not None:
+            allocations = folder / "fair-scheduler.xml"
+            allocations.write_text(self.site.allocations)
+        conf = [folder / "site.xml", *([allocations] if allocations else [])]
+        return replace(simulate(self.site.nodes, self.jobs, conf, self.seed, folder), allocations=allocations)
+
+
+def random_scenario(scheduler: str, seed: int) -> Scenario:
     random = Random(f"{scheduler} {seed}")
     site = SITES[scheduler](random)
-    folder.mkdir(parents=True, exist_ok=True)
-    _write_properties(site.properties, folder / "site.xml")
-    return simulate(site.nodes, random_jobs(random, site), [folder / "site.xml"], seed, folder)
+    return Scenario(site, random_jobs(random, site), seed)
 
 
 def simulate(nodes: Sequence[Node], jobs: Sequence[Json], conf: Sequence[Path], seed: int, folder: Path) -> Simulated:
@@ -54,7 +72,8 @@ def simulate(nodes: Sequence[Node], jobs: Sequence[Json], conf: Sequence[Path], 
 
 def _rack_of(node: Node) -> Json:
     size = {"memory-mb": node.memory_mb, "vcores": node.vcores} | ({GPU: node.gpus} if node.gpus else {})
-    return {"rack": node.rack, "nodes": [{"node": node.host, **size}]}
+    labels = {"labels": f"{node.label}(exclusive={str(node.exclusive).lower()})"} if node.label else {}
+    return {"rack": node.rack, "nodes": [{"node": node.host, **size, **labels}]}
 
 
 def _write_lines(records: Sequence[Json], file: Path) -> None:

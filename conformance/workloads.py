@@ -3,7 +3,7 @@
 from random import Random
 
 from hadoop import Json
-from sites import GPU, USERS, Site
+from sites import GPU, JOB_NAMES, USERS, Site
 
 
 def random_jobs(random: Random, site: Site) -> list[Json]:
@@ -45,6 +45,7 @@ class _JobMaker:
             "am.type": kind,
             "job.queue.name": random.choice([queue, queue.rpartition(".")[2]]),
             "job.user": user,
+            "job.name": random.choice(JOB_NAMES),
             "am.memory-mb": self._site.largest_mb + 1
             if self._rarely()
             else random.choice([512, 1024, 1024, 1500, 2900]),

@@ -74,7 +74,7 @@ std::optional<NodeList> load_nodes(const SimulateOptions& options) {
 RunSetup setup_of(const Scenario& scenario) {
   std::set<std::string_view> racks;
   for (const Node& node : scenario.cluster.nodes) racks.insert(node.rack);
-  RunSetup setup{.scheduler = scenario.scheduler == SchedulerKind::kCapacity ? "capacity" : "fifo",
+  RunSetup setup{.scheduler = std::string(scheduler_name(scenario.scheduler)),
                  .seed = scenario.seed,
                  .resource_names = scenario.yarn.resource_names,
                  .counts_every_resource = counts_every_resource(scenario.properties),

@@ -11,6 +11,7 @@ class BitSet {
  public:
   explicit BitSet(std::uint32_t capacity) : words_(capacity / 64 + 1) {}
 
+  void grow(std::uint32_t capacity) { words_.resize(capacity / 64 + 1); }
   bool contains(std::uint32_t index) const { return ((words_[index / 64] >> (index % 64)) & 1) != 0; }
   std::int64_t size() const { return size_; }
 

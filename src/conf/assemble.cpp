@@ -7,8 +7,12 @@
 #include "base/words.h"
 #include "conf/assumed_cluster.h"
 #include "conf/assumed_queues.h"
+#include "conf/fair/allocation_file.h"
+#include "conf/fair/keys.h"
+#include "conf/groups.h"
 #include "conf/hadoop_xml.h"
 #include "conf/keys.h"
+#include "conf/named_file.h"
 #include "conf/resource_types.h"
 
 namespace yardage {
@@ -74,6 +78,8 @@ void assume_token_memory(Properties& properties, Notes& notes) {
   for (const std::string_view key : {key::kMinimumMemory, key::kContainerMemory, key::kMasterMemory}) {
     if (assume(properties, key, "1")) keys.emplace_back(key);
   }
+  if (read_scheduler_kind(properties) == SchedulerKind::kFair && assume(properties, key::kIncrementMemory, "1"))
+    keys.emplace_back(key::kIncrementMemory);
   if (keys.empty()) return;
   notes.assumptions.push_back(
       std::format("So that memory never holds back a task that states none, 1 MB is taken for {}.", list_some(keys)));
@@ -93,6 +99,40 @@ void assume_maximum_allocation(const Cluster& cluster, Properties& properties, N
   if (amounts.empty()) return;
   notes.assumptions.push_back(
       std::format("With no --conf, the maximum allocation is the largest node: {}.", list_some(amounts)));
+}
+
+// Hadoop's default is the Capacity Scheduler, but nobody gives an allocation file alone and means that.
+void assume_fair_scheduler(GivenSettings& given) {
+  const bool implied = given.allocations_named || (given.allocations_in_folder && !given.files_have_queues);
+  if (implied && assume(given.properties, key::kSchedulerClass, scheduler_class("fair"))) {
+    given.notes.assumptions.emplace_back(
+        "No setting names a scheduler, so the allocation file's Fair Scheduler is used.");
+  }
+  if (given.allocations_named && read_scheduler_kind(given.properties) != SchedulerKind::kFair) {
+    given.notes.warnings.push_back(
+        std::format("{} has no effect without --scheduler fair.", given.allocations_named->string()));
+  }
+}
+
+void load_allocations(GivenSettings& given, const Needs& needs) {
+  constexpr std::string_view kFileKey = "yarn.scheduler.fair.allocation.file";
+  Properties& properties = given.properties;
+  std::optional<std::filesystem::path> file = given.allocations_named;
+  if (!file) {
+    const std::filesystem::path named = properties.get_trimmed(kFileKey, kAllocationFileName);
+    const bool usual =
+        named == kAllocationFileName ||
+        (named.filename() == kAllocationFileName && given.allocations_in_folder && properties.place(kFileKey) != "-D");
+    file = usual ? given.allocations_in_folder : find_named_file(properties, kFileKey);
+  }
+  if (file) return load_allocation_file(*file, properties, given.notes);
+
+  if (!given.has_files) assume(properties, "yarn.scheduler.fair.user-as-default-queue", "false");
+  const bool dominant =
+      !given.has_files && needs.any() && assume(properties, fair_key("defaultQueueSchedulingPolicy"), "drf");
+  given.notes.assumptions.push_back(
+      std::format("There is no allocation file, so queues are created as jobs name them, with equal weights{}.",
+                  dominant ? " and the policy drf" : ""));
 }
 
 void warn_if_not_counted(const Needs& needs, const Scenario& scenario, Notes& notes) {
@@ -121,7 +161,10 @@ void warn_if_memory_binds(const Needs& needs, const Scenario& scenario, Notes& n
 
 GivenSettings read_settings(const std::vector<std::filesystem::path>& conf, const std::vector<Override>& overrides) {
   GivenSettings given{.has_files = !conf.empty()};
-  given.properties = read_site_files(conf, given.notes);
+  SiteFiles site = read_site_files(conf, given.notes);
+  given.properties = std::move(site.properties);
+  given.allocations_named = site.allocations_named;
+  given.allocations_in_folder = site.allocations_in_folder;
   given.files_have_queues = given.properties.contains(key::kRootQueues);
   for (const Override& setting : overrides) given.properties.set(setting.key, setting.value, setting.place);
   // A file holds much that is not about scheduling, but a -D is typed in the hope that it changes something.
@@ -138,6 +181,9 @@ Scenario assemble_scenario(GivenSettings given, const std::optional<NodeList>& n
   Properties& properties = given.properties;
   Notes& notes = given.notes;
   const Needs needs = needs_of(workload);
+  load_groups(properties, workload, notes);
+  assume_fair_scheduler(given);
+  if (read_scheduler_kind(properties) == SchedulerKind::kFair) load_allocations(given, needs);
   if (!given.has_files) assume_resource_types(needs.extra_types, nodes, properties, notes);
   if (!given.files_have_queues && read_scheduler_kind(properties) == SchedulerKind::kCapacity) {
     assume_queues(workload, properties, notes);

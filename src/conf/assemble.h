@@ -26,6 +26,8 @@ struct GivenSettings {
   bool has_files = false;
   bool files_have_queues = false;
   Notes notes;
+  std::optional<std::filesystem::path> allocations_named;  // As in SiteFiles.
+  std::optional<std::filesystem::path> allocations_in_folder;
 };
 
 // Reads the files and folders in order, then applies the overrides, which win even over final values.

@@ -87,17 +87,6 @@ AppOrdering read_app_ordering(const Properties& properties, const QueueSettings&
                    "Write fifo or fair");
 }
 
-// The NAME of each key of the form PREFIX NAME SUFFIX.
-std::vector<std::string> names_between(const Properties& properties, const std::string& prefix,
-                                       std::string_view suffix) {
-  std::vector<std::string> names;
-  for (const std::string& key : properties.keys_with_prefix(prefix)) {
-    if (key.size() <= prefix.size() + suffix.size() || !key.ends_with(suffix)) continue;
-    names.push_back(key.substr(prefix.size(), key.size() - prefix.size() - suffix.size()));
-  }
-  return names;
-}
-
 std::string weight_key(const QueueSettings& queue, std::string_view user) {
   return capacity_key(queue.path, std::format("user-settings.{}.weight", user));
 }
@@ -152,7 +141,7 @@ void read_queue(const Properties& properties, const YarnSettings& yarn, const Qu
       read_queue_maximum_allocation(properties, yarn, queue.path, parent.maximum_allocation, notes);
   queue.leaf = queue.children.empty();
   queue.user_weights = parent.user_weights;
-  for (const std::string& user : names_between(properties, capacity_key(queue.path, "user-settings."), ".weight")) {
+  for (const std::string& user : properties.names_between(capacity_key(queue.path, "user-settings."), ".weight")) {
     queue.user_weights[user] = properties.get_float(weight_key(queue, user), 1);
   }
 }
@@ -204,7 +193,7 @@ bool read_dominant_resources(const Properties& properties, const YarnSettings& y
 void read_application_limits(const Properties& properties, CapacitySettings& settings) {
   settings.max_applications = properties.get_int(capacity_key("maximum-applications"), settings.max_applications);
   settings.max_parallel_apps_per_user = properties.get_int(capacity_key("user.max-parallel-apps"), kNoAppLimit);
-  for (const std::string& user : names_between(properties, capacity_key("user."), ".max-parallel-apps")) {
+  for (const std::string& user : properties.names_between(capacity_key("user."), ".max-parallel-apps")) {
     settings.max_parallel_apps_of_user[user] =
         read_parallel_limit(properties, capacity_key("user." + user, "max-parallel-apps"), kNoAppLimit);
   }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/time.h"
+#include "conf/queue_limits.h"
 #include "model/notes.h"
 #include "model/resources.h"
 #include "model/run.h"
@@ -18,8 +19,6 @@ namespace yardage {
 
 class Properties;
 struct YarnSettings;
-
-inline constexpr std::int32_t kNoAppLimit = std::numeric_limits<std::int32_t>::max();
 
 enum class AppOrdering : std::uint8_t { kFifo, kFair, kFairBySize };
 

@@ -113,14 +113,7 @@ class TreeReader {
   }
 
   void check_room_for(const std::string& key, const std::string& path, std::size_t depth) {
-    if (depth > kMaxQueueDepth) {
-      throw InputError(properties_.place(key), std::format("queues nest more than {} levels deep", kMaxQueueDepth),
-                       "Flatten the tree");
-    }
-    if (queues_.size() == kMaxQueueCount) {
-      throw InputError(properties_.place(key), std::format("there are more than {}", count_of(kMaxQueueCount, "queue")),
-                       "Leave out those that the workload does not use");
-    }
+    check_queue_limits(properties_.place(key), queues_.size() + 1, depth);
     if (!paths_.insert(path).second) {
       throw InputError(properties_.place(key), std::format("the queue {} is listed twice", path), "List it once");
     }

@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "base/words.h"
-#include "conf/placement/named_file.h"
+#include "conf/named_file.h"
 #include "model/workload.h"
 
 namespace yardage {

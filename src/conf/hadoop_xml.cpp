@@ -4,7 +4,6 @@
 #include <array>
 #include <format>
 #include <optional>
-#include <pugixml.hpp>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -12,16 +11,15 @@
 #include <vector>
 
 #include "base/error.h"
-#include "base/input_file.h"
 #include "base/words.h"
 #include "conf/keys.h"
+#include "conf/xml_file.h"
 
 namespace yardage {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t kMaxFileBytes = 32 << 20;
 constexpr int kMaxDepth = 100;  // Of elements, counted through includes.
 constexpr int kMaxIncludes = 200;
 
@@ -30,86 +28,16 @@ constexpr auto kSiteFiles =
     std::to_array<std::string_view>({"core-site.xml", "yarn-site.xml", "resource-types.xml", "mapred-site.xml",
                                      "sls-runner.xml", "capacity-scheduler.xml"});
 
-// Hadoop pays no heed to namespaces.
-std::string_view local_name(pugi::xml_node element) {
-  const std::string_view name = element.name();
-  return name.substr(name.find(':') + 1);
-}
-
-// Comments and CDATA sections cut an element's text into pieces.
-std::string text_of(pugi::xml_node element) {
-  std::string text;
-  for (const pugi::xml_node piece : element.children()) {
-    text += piece.type() == pugi::node_element ? piece.child_value() : piece.value();
-  }
-  return text;
-}
-
-[[noreturn]] void refuse_fair_file(const fs::path& path) {
-  throw InputError(path.string(), "is a Fair Scheduler allocation file, and that scheduler is not yet supported",
-                   "Leave it out, and pass --scheduler capacity or --scheduler fifo");
-}
-
-class XmlFile {
- public:
-  explicit XmlFile(const fs::path& path) : path_(path) {
-    const std::string text = read_file(path, kMaxFileBytes);
-    const pugi::xml_parse_result result = document_.load_buffer(
-        text.data(), text.size(), pugi::parse_default | pugi::parse_ws_pcdata | pugi::parse_doctype);
-    // The parser's offsets count bytes of UTF-8, so they give no line in a UTF-16 file.
-    if (result.encoding == pugi::encoding_utf8 || result.encoding == pugi::encoding_latin1) {
-      line_starts_.push_back(0);
-      for (std::ptrdiff_t at = 0; at < std::ssize(text); ++at) {
-        if (text[at] == '\n') line_starts_.push_back(at + 1);
-      }
-    }
-    if (result.status == pugi::status_no_document_element) {
-      throw InputError(path.string(), "is empty or is not XML", "Name a file that holds a <configuration> element");
-    }
-    if (!result) {
-      throw InputError(place(result.offset), std::format("is not well-formed XML ({})", result.description()),
-                       "Look for a tag that is not closed, or a file that was cut short");
-    }
-    check_outermost_nodes();
-  }
-
-  pugi::xml_node root() const { return document_.document_element(); }
-  std::string place(pugi::xml_node node) const { return place(node.offset_debug()); }
-
- private:
-  std::string place(std::ptrdiff_t offset) const {
-    const auto line = std::ranges::upper_bound(line_starts_, offset) - line_starts_.begin();
-    return line == 0 ? path_.string() : std::format("{}:{}", path_.string(), line);
-  }
-
-  // The parser lets both of these pass, and settings would be lost without a word.
-  void check_outermost_nodes() const {
-    for (const pugi::xml_node node : document_.children()) {
-      if (node.type() == pugi::node_doctype && std::string_view(node.value()).contains("<!ENTITY")) {
-        throw InputError(place(node), "declares XML entities, which are not supported",
-                         "Use ${variables} or XInclude, or expand them with xmllint --noent");
-      }
-      if (node.type() == pugi::node_element && node != root()) {
-        throw InputError(place(node), std::format("<{}> stands after the end of <{}>", node.name(), root().name()),
-                         "Put every property inside one <configuration> element");
-      }
-    }
-  }
-
-  fs::path path_;
-  pugi::xml_document document_;
-  std::vector<std::ptrdiff_t> line_starts_;
-};
-
 // Hadoop reads these files as a stream of tags with one property in hand, and does not look at how they nest. So a
 // <value> or <property> deep inside another property, as Ambari writes them, changes that property.
 class SiteReader {
  public:
   SiteReader(Properties& properties, Notes& notes) : properties_(properties), notes_(notes) {}
 
-  void read(const fs::path& path) {
+  // Returns false, having read nothing, for a Fair Scheduler allocation file.
+  bool read(const fs::path& path) {
     const XmlFile file(path);
-    if (local_name(file.root()) == "allocations") refuse_fair_file(path);
+    if (local_name(file.root()) == "allocations") return false;
     folder_ = path.parent_path();
     open_files_ = {path};
     visit(file, file.root(), 0);
@@ -117,6 +45,7 @@ class SiteReader {
       throw InputError(path.string(), std::format("holds <{}> and no Hadoop properties", file.root().name()),
                        "Name a file such as yarn-site.xml, or the folder that holds it");
     }
+    return true;
   }
 
  private:
@@ -231,11 +160,10 @@ void read_folder(const fs::path& folder, Properties& properties, Notes& notes) {
     read_hadoop_xml(folder / name, properties, notes);
     found = true;
   }
-  if (found) return;
-  if (std::error_code ignored; fs::exists(folder / "fair-scheduler.xml", ignored))
-    refuse_fair_file(folder / "fair-scheduler.xml");
+  if (std::error_code ignored; found || fs::exists(folder / kAllocationFileName, ignored)) return;
   const std::vector<std::string> names(kSiteFiles.begin(), kSiteFiles.end());
-  throw InputError(folder.string(), std::format("holds none of {}", list_some(names, names.size())),
+  throw InputError(folder.string(),
+                   std::format("holds none of {}, {}", list_some(names, names.size()), kAllocationFileName),
                    "Name Hadoop's configuration folder, such as etc/hadoop, or each file with its own --conf");
 }
 
@@ -245,17 +173,18 @@ void read_hadoop_xml(const fs::path& file, Properties& properties, Notes& notes)
   SiteReader(properties, notes).read(file);
 }
 
-Properties read_site_files(std::span<const fs::path> paths, Notes& notes) {
-  Properties properties;
+SiteFiles read_site_files(std::span<const fs::path> paths, Notes& notes) {
+  SiteFiles site;
   for (const fs::path& path : paths) {
     std::error_code ignored;
     if (fs::is_directory(path, ignored)) {
-      read_folder(path, properties, notes);
-    } else {
-      read_hadoop_xml(path, properties, notes);
+      read_folder(path, site.properties, notes);
+      if (fs::exists(path / kAllocationFileName, ignored)) site.allocations_in_folder = path / kAllocationFileName;
+    } else if (!SiteReader(site.properties, notes).read(path)) {
+      site.allocations_named = path;
     }
   }
-  return properties;
+  return site;
 }
 
 }  // namespace yardage

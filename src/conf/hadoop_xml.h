@@ -1,7 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <span>
+#include <string_view>
 
 #include "conf/properties.h"
 #include "model/notes.h"
@@ -11,8 +13,17 @@ namespace yardage {
 // Adds one of Hadoop's XML files, with the local files that it includes, to `properties`.
 void read_hadoop_xml(const std::filesystem::path& file, Properties& properties, Notes& notes);
 
+inline constexpr std::string_view kAllocationFileName = "fair-scheduler.xml";
+
+// Fair Scheduler allocation files are only noted, since whether to read one depends on the properties.
+struct SiteFiles {
+  Properties properties;
+  std::optional<std::filesystem::path> allocations_named;
+  std::optional<std::filesystem::path> allocations_in_folder;
+};
+
 // Reads files and configuration folders in order, so that later values win unless earlier ones are final. Of a folder
 // it reads what a ResourceManager and SLS would.
-Properties read_site_files(std::span<const std::filesystem::path> paths, Notes& notes);
+SiteFiles read_site_files(std::span<const std::filesystem::path> paths, Notes& notes);
 
 }  // namespace yardage

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/words.h"
+#include "conf/fair/keys.h"
 
 namespace yardage {
 namespace {
@@ -33,6 +34,7 @@ constexpr auto kSchedulingPrefixes = std::to_array<std::string_view>({
     "yarn.nodemanager.resource.memory-mb",
     "yarn.resource-types",
     "yarn.resourcemanager.application-tag-based-placement.enable",
+    "yarn.resourcemanager.application-timeouts.monitor.interval-ms",
     "yarn.resourcemanager.monitor.capacity.",
     "yarn.resourcemanager.nodemanagers.heartbeat-interval",
     "yarn.resourcemanager.opportunistic-container-allocation.enabled",
@@ -43,9 +45,12 @@ constexpr auto kSchedulingPrefixes = std::to_array<std::string_view>({
     "yarn.resourcemanager.scheduler.monitor.",
     "yarn.scheduler.capacity.",
     "yarn.scheduler.configuration.store.class",
+    "yarn.scheduler.fair.",
+    "yarn.scheduler.increment-allocation-",
     "yarn.scheduler.maximum-allocation-",
     "yarn.scheduler.minimum-allocation-",
     "yarn.scheduler.queue-placement-rules",
+    "yarn.scheduler.reservation-threshold.increment-multiple",
     "yarn.sls.am.container.",
     "yarn.sls.am.heartbeat.",
     "yarn.sls.container.",
@@ -84,7 +89,7 @@ void check_own_keys(const Properties& properties, std::span<const std::string> o
   std::vector<std::string_view> known(kOwnKeys.begin(), kOwnKeys.end());
   known.insert(known.end(), other_keys.begin(), other_keys.end());
   for (const std::string& key : properties.keys_with_prefix("yardage.")) {
-    if (std::ranges::contains(known, key)) continue;
+    if (std::ranges::contains(known, key) || key.starts_with(kFairPrefix)) continue;
     const std::string_view meant = closest_spelling(key, known);
     throw InputError(properties.place(key), std::format("Yardage has no setting {}", key),
                      meant.empty() ? "See docs/configuration.md for its settings" : std::format("Try {}", meant));

@@ -14,6 +14,7 @@ inline constexpr std::string_view kSchedulerClass = "yarn.resourcemanager.schedu
 inline constexpr std::string_view kResourceTypes = "yarn.resource-types";
 inline constexpr std::string_view kMinimumMemory = "yarn.scheduler.minimum-allocation-mb";
 inline constexpr std::string_view kMaximumMemory = "yarn.scheduler.maximum-allocation-mb";
+inline constexpr std::string_view kIncrementMemory = "yarn.scheduler.increment-allocation-mb";
 inline constexpr std::string_view kMinimumVcores = "yarn.scheduler.minimum-allocation-vcores";
 inline constexpr std::string_view kMaximumVcores = "yarn.scheduler.maximum-allocation-vcores";
 inline constexpr std::string_view kCalculator = "yarn.scheduler.capacity.resource-calculator";

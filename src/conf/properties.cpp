@@ -150,6 +150,13 @@ std::int64_t Properties::get_long(std::string_view key, std::int64_t fallback) c
   return get_integer(*this, key, fallback);
 }
 
+std::int64_t Properties::get_between(std::string_view key, std::int64_t fallback, std::int64_t least,
+                                     std::int64_t most) const {
+  const std::int64_t value = get_long(key, fallback);
+  if (value >= least && value <= most) return value;
+  throw InputError(place(key), std::format("{} is {}", key, value), std::format("Give from {} to {}", least, most));
+}
+
 float Properties::get_float(std::string_view key, float fallback) const {
   if (!contains(key)) return fallback;
   const std::string value = get_trimmed(key, "");
@@ -196,6 +203,15 @@ std::vector<std::string> Properties::keys_with_prefix(std::string_view prefix) c
     keys.push_back(entry->first);
   }
   return keys;
+}
+
+std::vector<std::string> Properties::names_between(std::string_view prefix, std::string_view suffix) const {
+  std::vector<std::string> names;
+  for (const std::string& key : keys_with_prefix(prefix)) {
+    if (key.size() <= prefix.size() + suffix.size() || !key.ends_with(suffix)) continue;
+    names.push_back(key.substr(prefix.size(), key.size() - prefix.size() - suffix.size()));
+  }
+  return names;
 }
 
 }  // namespace yardage

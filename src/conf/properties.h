@@ -30,6 +30,8 @@ class Properties {
   std::string get_trimmed(std::string_view key, std::string_view fallback) const;
   std::int32_t get_int(std::string_view key, std::int32_t fallback) const;
   std::int64_t get_long(std::string_view key, std::int64_t fallback) const;
+  // Also throws for a value outside the bounds.
+  std::int64_t get_between(std::string_view key, std::int64_t fallback, std::int64_t least, std::int64_t most) const;
   float get_float(std::string_view key, float fallback) const;
   bool get_bool(std::string_view key, bool fallback) const;
   // Comma-separated, each part trimmed.
@@ -41,6 +43,8 @@ class Properties {
   bool is_referred_to(std::string_view key) const;
   // In order.
   std::vector<std::string> keys_with_prefix(std::string_view prefix) const;
+  // The NAME of each key of the form PREFIX NAME SUFFIX.
+  std::vector<std::string> names_between(std::string_view prefix, std::string_view suffix) const;
 
  private:
   struct Entry {

@@ -144,15 +144,15 @@ Resources read_maximum_allocation(const Properties& properties, const ResourceNa
   return read_limits(properties, names, Bound::kMaximum);
 }
 
-void check_allocation_limits(const Properties& properties, const ResourceNames& names) {
+void check_allocation_limits(const Properties& properties, const ResourceNames& names, std::int64_t least) {
   for (std::size_t type = 0; type < names.size(); ++type) {
     // Hadoop checks the scheduler's own keys even where others override them.
     if (type <= kVcores) {
       check_range(properties, scheduler_limit(properties, type, Bound::kMinimum),
-                  scheduler_limit(properties, type, Bound::kMaximum), 1);
+                  scheduler_limit(properties, type, Bound::kMaximum), least);
     }
     check_range(properties, limit(properties, names, type, Bound::kMinimum),
-                limit(properties, names, type, Bound::kMaximum), type <= kVcores ? 1 : 0);
+                limit(properties, names, type, Bound::kMaximum), type <= kVcores ? least : 0);
   }
 }
 
@@ -160,8 +160,9 @@ std::int64_t read_amount(const Properties& properties, std::string_view key, std
   const std::string value = properties.get_trimmed(key, "0");
   std::int64_t number = 0;
   const auto [end, error] = std::from_chars(value.data(), value.data() + value.size(), number);
-  const auto from = unit_size(trimmed(end));
-  const auto to = unit_size(properties.get(type_key(type, "units")).value_or(""));
+  const auto to = unit_size(type == "memory-mb" ? "Mi" : properties.get(type_key(type, "units")).value_or(""));
+  const bool bare_increment = *end == '\0' && key.ends_with("increment-allocation");
+  const auto from = bare_increment ? to : unit_size(trimmed(end));
   if (error != std::errc() || number < 0 || !from || !to) {
     throw InputError(properties.place(key), std::format("{} is \"{}\", which is not a count and a unit", key, value),
                      kUnitList);

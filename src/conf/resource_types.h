@@ -16,8 +16,8 @@ bool is_valid_resource_name(std::string_view name);
 // configured maximum gets kMaxAmount.
 Resources read_minimum_allocation(const Properties& properties, const ResourceNames& names);
 Resources read_maximum_allocation(const Properties& properties, const ResourceNames& names);
-// Refuses limits with which Hadoop would not start, or could grant nothing.
-void check_allocation_limits(const Properties& properties, const ResourceNames& names);
+// Refuses limits with which Hadoop would not start, or could grant nothing. `least` bounds memory and vcores.
+void check_allocation_limits(const Properties& properties, const ResourceNames& names, std::int64_t least);
 
 // The value of `key`, such as "4Gi", in the unit that `type` is declared with.
 std::int64_t read_amount(const Properties& properties, std::string_view key, std::string_view type);

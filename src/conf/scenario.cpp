@@ -7,6 +7,8 @@
 
 #include "base/error.h"
 #include "base/words.h"
+#include "conf/capacity_settings.h"
+#include "conf/fair/fair_settings.h"
 #include "conf/keys.h"
 #include "conf/node_list.h"
 #include "conf/resource_types.h"
@@ -17,14 +19,6 @@ namespace {
 // The first of two keys for one setting that is set, or else the second.
 std::string_view either(const Properties& properties, std::string_view first, std::string_view second) {
   return properties.contains(first) ? first : second;
-}
-
-std::int64_t read_between(const Properties& properties, std::string_view key, std::int64_t fallback, std::int64_t least,
-                          std::int64_t most) {
-  const std::int64_t value = properties.get_long(key, fallback);
-  if (value >= least && value <= most) return value;
-  throw InputError(properties.place(key), std::format("{} is {}", key, value),
-                   std::format("Give from {} to {}", least, most));
 }
 
 // Whether the key has its other value. Hadoop takes a slip for the default, but Yardage's own keys need not.
@@ -51,7 +45,8 @@ double read_slow_start(const Properties& properties, double fallback) {
 YarnSettings read_yarn_settings(const Properties& properties) {
   YarnSettings yarn;
   yarn.resource_names = read_resource_names(properties);
-  check_allocation_limits(properties, yarn.resource_names);
+  check_allocation_limits(properties, yarn.resource_names,
+                          read_scheduler_kind(properties) == SchedulerKind::kFair ? 0 : 1);
   yarn.minimum_allocation = read_minimum_allocation(properties, yarn.resource_names);
   yarn.maximum_allocation = read_maximum_allocation(properties, yarn.resource_names);
   yarn.max_application_priority = properties.get_int("yarn.cluster.max-application-priority", 0);
@@ -84,6 +79,10 @@ void warn_of_unmodelled_features(const Properties& properties, Notes& notes) {
 
 }  // namespace
 
+std::string_view scheduler_name(SchedulerKind kind) {
+  return kind == SchedulerKind::kCapacity ? "capacity" : kind == SchedulerKind::kFair ? "fair" : "fifo";
+}
+
 std::string scheduler_class(std::string_view name) {
   const std::string_view title = name == "capacity" ? "Capacity" : name == "fair" ? "Fair" : "Fifo";
   return std::format("org.apache.hadoop.yarn.server.resourcemanager.scheduler.{}.{}Scheduler", name, title);
@@ -94,24 +93,25 @@ SchedulerKind read_scheduler_kind(const Properties& properties) {
   // Going by the end of the name also takes SLS's wrappers, such as SLSCapacityScheduler.
   if (name.ends_with("CapacityScheduler")) return SchedulerKind::kCapacity;
   if (name.ends_with("FifoScheduler")) return SchedulerKind::kFifo;
+  if (name.ends_with("FairScheduler")) return SchedulerKind::kFair;
   throw InputError(properties.place(key::kSchedulerClass),
-                   name.ends_with("FairScheduler") ? "the Fair Scheduler is not yet supported"
-                                                   : std::format("\"{}\" is not a scheduler that Yardage knows", name),
-                   "Pass --scheduler capacity or --scheduler fifo");
+                   std::format("\"{}\" is not a scheduler that Yardage knows", name),
+                   "Pass --scheduler with capacity, fair or fifo");
 }
 
 bool counts_every_resource(const Properties& properties) {
+  if (read_scheduler_kind(properties) == SchedulerKind::kFair) return true;
   return read_scheduler_kind(properties) == SchedulerKind::kCapacity &&
          properties.get_trimmed(key::kCalculator, "").ends_with("DominantResourceCalculator");
 }
 
 SimulationSettings read_simulation_settings(const Properties& properties) {
   const auto heartbeat_ms = [&](std::string_view sls_key, std::string_view cluster_key) {
-    return read_between(properties, either(properties, sls_key, cluster_key), kSecondMs, 1, kHourMs);
+    return properties.get_between(either(properties, sls_key, cluster_key), kSecondMs, 1, kHourMs);
   };
   const auto size = [&](std::string_view memory_key, std::string_view vcores_key, const Resources& fallback) {
-    return Resources::of(read_between(properties, memory_key, fallback.memory_mb(), 0, kMaxNodeSize),
-                         read_between(properties, vcores_key, fallback.vcores(), 0, kMaxNodeSize));
+    return Resources::of(properties.get_between(memory_key, fallback.memory_mb(), 0, kMaxNodeSize),
+                         properties.get_between(vcores_key, fallback.vcores(), 0, kMaxNodeSize));
   };
   SimulationSettings settings;
   settings.node_heartbeat_ms =
@@ -121,11 +121,13 @@ SimulationSettings read_simulation_settings(const Properties& properties) {
   settings.default_container = size(key::kContainerMemory, "yarn.sls.container.vcores", settings.default_container);
   settings.default_master = size(key::kMasterMemory, "yarn.sls.am.container.vcores", settings.default_master);
   settings.reduce_slow_start = read_slow_start(properties, settings.reduce_slow_start);
+  settings.lifetime_check_ms = properties.get_between("yarn.resourcemanager.application-timeouts.monitor.interval-ms",
+                                                      settings.lifetime_check_ms, 1, kMaxTimeMs);
   settings.overheads = !is_switched(properties, "yardage.overheads", "yarn", "none");
   settings.honour_submit_times = is_switched(properties, "yardage.workflow.honour-submit-times", "false", "true");
   settings.walk_every_heartbeat = is_switched(properties, "yardage.heartbeats", "skip", "walk");
-  settings.timeline_step_ms = read_between(properties, "yardage.timeline.step-ms", 0, 0, kMaxTimeMs);
-  settings.stuck_after_ms = read_between(properties, "yardage.stuck-after-ms", settings.stuck_after_ms, 1, kMaxTimeMs);
+  settings.timeline_step_ms = properties.get_between("yardage.timeline.step-ms", 0, 0, kMaxTimeMs);
+  settings.stuck_after_ms = properties.get_between("yardage.stuck-after-ms", settings.stuck_after_ms, 1, kMaxTimeMs);
   return settings;
 }
 
@@ -136,7 +138,11 @@ Scenario make_scenario(const Properties& properties, Cluster cluster, std::uint6
   scenario.yarn = read_yarn_settings(scenario.properties);
   scenario.simulation = read_simulation_settings(scenario.properties);
   if (scenario.scheduler == SchedulerKind::kCapacity) {
-    scenario.capacity = read_capacity_settings(scenario.properties, scenario.yarn, scenario.notes);
+    scenario.capacity =
+        std::make_shared<CapacitySettings>(read_capacity_settings(scenario.properties, scenario.yarn, scenario.notes));
+  } else if (scenario.scheduler == SchedulerKind::kFair) {
+    scenario.fair =
+        std::make_shared<FairSettings>(read_fair_settings(scenario.properties, scenario.yarn, scenario.notes));
   }
   warn_of_unmodelled_features(scenario.properties, scenario.notes);
   return scenario;

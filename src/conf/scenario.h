@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 
 #include "base/time.h"
-#include "conf/capacity_settings.h"
 #include "conf/properties.h"
 #include "model/cluster.h"
 #include "model/notes.h"
@@ -13,7 +13,12 @@
 
 namespace yardage {
 
-enum class SchedulerKind : std::uint8_t { kCapacity, kFifo };
+struct CapacitySettings;
+struct FairSettings;
+
+enum class SchedulerKind : std::uint8_t { kCapacity, kFair, kFifo };
+// "capacity", "fair" or "fifo".
+std::string_view scheduler_name(SchedulerKind kind);
 
 // What every scheduler takes from yarn-site.xml and resource-types.xml.
 struct YarnSettings {
@@ -30,6 +35,7 @@ struct SimulationSettings {
   Resources default_container = Resources::of(1024, 1);  // Stands in for kUnstated.
   Resources default_master = Resources::of(1024, 1);
   double reduce_slow_start = 0.05;    // mapreduce.job.reduce.slowstart.completedmaps
+  TimeMs lifetime_check_ms = 3000;    // How often Hadoop looks for applications past their lifetime.
   bool overheads = true;              // yardage.overheads=none turns off masters' containers and all heartbeats.
   bool honour_submit_times = false;   // yardage.workflow.honour-submit-times
   bool walk_every_heartbeat = false;  // yardage.heartbeats=walk, the reference for the default, skip.
@@ -46,7 +52,8 @@ struct Scenario {
   SchedulerKind scheduler = SchedulerKind::kCapacity;
   YarnSettings yarn;
   SimulationSettings simulation;
-  CapacitySettings capacity;  // Filled for the Capacity Scheduler only.
+  std::shared_ptr<const CapacitySettings> capacity;  // Each of these two is null under another scheduler.
+  std::shared_ptr<const FairSettings> fair;
   Notes notes;
 };
 

@@ -15,6 +15,8 @@ struct Node {
   std::string host;  // Unique in its cluster, with no rack in front.
   std::string rack;  // With its leading slash, as "/default-rack".
   Resources size;
+  std::string label;      // Its partition. Empty for the default one.
+  bool exclusive = true;  // Or else its label lends idle room to asks that have none.
 
   friend bool operator==(const Node&, const Node&) = default;
 };

@@ -49,14 +49,17 @@ using ResourceSeconds = std::array<double, kMaxResourceTypes>;
 struct JobResult {
   JobState state = JobState::kStuck;
   QueueId queue = kNoQueue;    // kNoQueue if the trace names no leaf of the configuration.
-  TimeMs start_ms = kNoTime;   // When its master started.
+  TimeMs start_ms = kNoTime;   // When its master first started.
   TimeMs finish_ms = kNoTime;  // kNoTime unless it finished or failed.
   TimeMs accepted_ms = 0;      // The part of wait_ms before its master started.
   TimeMs wait_ms = 0;          // Time with any ask outstanding: the sum of wait_by_reason_ms.
   WaitSplit wait_by_reason_ms{};
   TimeMs ideal_ms = 0;  // Submission to finish with every container granted at once: its longest path.
   std::int64_t containers = 0;
-  std::string diagnostic;  // Why it was rejected, failed or is stuck, as a sentence.
+  std::int64_t containers_preempted = 0;
+  std::int32_t restarts = 0;  // After its master was preempted.
+  ResourceSeconds lost{};     // Work that preemption made it do again.
+  std::string diagnostic;     // Why it was rejected, failed or is stuck, as a sentence.
 
   friend bool operator==(const JobResult&, const JobResult&) = default;
 };
@@ -86,9 +89,9 @@ enum class ContainerRole : std::uint8_t { kMaster, kTask };
 inline constexpr std::array<std::string_view, 2> kContainerRoleNames = {"am", "task"};
 
 // kReleased: given back unused, or still held when its job ended. kRunning: still held when the run ended.
-enum class ContainerExit : std::uint8_t { kSucceeded, kFailed, kKilled, kReleased, kRunning };
-inline constexpr std::array<std::string_view, 5> kContainerExitNames = {"succeeded", "failed", "killed", "released",
-                                                                        "running"};
+enum class ContainerExit : std::uint8_t { kSucceeded, kFailed, kKilled, kReleased, kRunning, kPreempted };
+inline constexpr std::array<std::string_view, 6> kContainerExitNames = {"succeeded", "failed",  "killed",
+                                                                        "released",  "running", "preempted"};
 
 struct ContainerRow {
   JobId job = 0;
@@ -119,8 +122,8 @@ struct TimelineRow {
 class RowSink {
  public:
   virtual ~RowSink() = default;
-  // Called once, before any row, with the queues that rows refer to.
-  virtual void begin(std::span<const QueueResult> queues) = 0;
+  // Takes the queues that rows refer to, each once and in order of id, before any of its rows.
+  virtual void add_queues(std::span<const QueueResult> queues) = 0;
   virtual void add(std::span<const ContainerRow> rows) = 0;
   virtual void add(std::span<const TimelineRow> rows) = 0;
 };

@@ -43,10 +43,9 @@ std::vector<Column> container_columns(const Workload& workload, const Cluster& c
           {"exit", Kind::kName, [](std::int64_t exit) { return std::string(kContainerExitNames[exit]); }}};
 }
 
-std::vector<Column> timeline_columns(std::vector<std::string> queue_paths, const ResourceNames& names) {
-  std::vector<Column> columns = {
-      {"time_ms", Kind::kTime},
-      {"queue", Kind::kName, [paths = std::move(queue_paths)](std::int64_t queue) { return paths[queue]; }}};
+std::vector<Column> timeline_columns(const std::vector<std::string>& paths, const ResourceNames& names) {
+  std::vector<Column> columns = {{"time_ms", Kind::kTime},
+                                 {"queue", Kind::kName, [&paths](std::int64_t queue) { return paths[queue]; }}};
   for (std::size_t type = 0; type < names.size(); ++type) {
     columns.push_back({"used_" + resource_column(names, type), Kind::kAmount});
     columns.push_back({"pending_" + resource_column(names, type), Kind::kAmount});
@@ -74,9 +73,8 @@ void ContainerFile::add(std::span<const ContainerRow> rows) {
   }
 }
 
-TimelineFile::TimelineFile(const std::filesystem::path& path, std::vector<std::string> queue_paths,
-                           const ResourceNames& names)
-    : types_(names.size()), file_(path, timeline_columns(std::move(queue_paths), names)) {}
+TimelineFile::TimelineFile(const std::filesystem::path& path, const ResourceNames& names)
+    : types_(names.size()), file_(path, timeline_columns(paths_, names)) {}
 
 void TimelineFile::add(std::span<const TimelineRow> rows) {
   std::vector<std::int64_t> cells;

@@ -29,13 +29,16 @@ class ContainerFile {
 // timeline.parquet.
 class TimelineFile {
  public:
-  TimelineFile(const std::filesystem::path& path, std::vector<std::string> queue_paths, const ResourceNames& names);
+  TimelineFile(const std::filesystem::path& path, const ResourceNames& names);
+  TimelineFile(TimelineFile&&) = delete;
 
+  void add_queues(std::span<const std::string> paths) { paths_.insert(paths_.end(), paths.begin(), paths.end()); }
   void add(std::span<const TimelineRow> rows);
   void close() { file_.close(); }
 
  private:
   std::size_t types_;
+  std::vector<std::string> paths_;
   ColumnFile file_;
 };
 

@@ -102,11 +102,13 @@ void RunFolder::write_file(std::string_view name, const std::function<void(std::
                    "Check that the disk has room");
 }
 
-void RunFolder::begin(std::span<const QueueResult> queues) {
+void RunFolder::add_queues(std::span<const QueueResult> queues) {
   std::vector<std::string> paths;
   for (const QueueResult& queue : queues) paths.push_back(queue.path);
-  worker_.post(
-      [this, paths = std::move(paths)] { timeline_.emplace(staged_.path() / kTimeline, paths, resource_names_); });
+  worker_.post([this, paths = std::move(paths)] {
+    if (!timeline_) timeline_.emplace(staged_.path() / kTimeline, resource_names_);
+    timeline_->add_queues(paths);
+  });
 }
 
 void RunFolder::add(std::span<const ContainerRow> rows) {

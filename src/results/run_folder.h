@@ -28,7 +28,7 @@ class RunFolder final : public RowSink {
   RunFolder(const std::filesystem::path& folder, const Workload& workload, const Cluster& cluster,
             ResourceNames resource_names, std::function<void(std::ostream&)> write_scenario);
 
-  void begin(std::span<const QueueResult> queues) override;
+  void add_queues(std::span<const QueueResult> queues) override;
   void add(std::span<const ContainerRow> rows) override;
   void add(std::span<const TimelineRow> rows) override;
 

@@ -23,6 +23,9 @@ JobFigures figures_of(std::span<const JobResult* const> jobs) {
     if (job->start_ms != kNoTime && job->finish_ms != kNoTime) run_times_ms.push_back(job->finish_ms - job->start_ms);
     std::ranges::transform(figures.wait_by_reason_ms, job->wait_by_reason_ms, figures.wait_by_reason_ms.begin(),
                            std::plus());
+    figures.containers_preempted += job->containers_preempted;
+    figures.restarts += job->restarts;
+    std::ranges::transform(figures.lost, job->lost, figures.lost.begin(), std::plus());
   }
   figures.wait = spread_of(std::move(waits_ms));
   figures.run_time = spread_of(std::move(run_times_ms));

@@ -17,11 +17,12 @@ namespace yardage {
 
 // What a summary repeats of the scenario.
 struct RunSetup {
-  std::string scheduler;  // "capacity" or "fifo".
+  std::string scheduler;  // "capacity", "fair" or "fifo".
   std::uint64_t seed = 1;
   std::map<std::string, std::string> settings;
   ResourceNames resource_names = basic_resource_names();
   bool counts_every_resource = false;  // Or else memory alone is scheduled.
+  bool asynchronous = false;
   std::int64_t nodes = 0;
   std::int64_t racks = 0;
   Resources total;
@@ -45,6 +46,9 @@ struct JobFigures {
   Spread wait;      // Of all but rejected jobs.
   Spread run_time;  // From its master's start to its end, of those that ended.
   WaitSplit wait_by_reason_ms{};
+  std::int64_t containers_preempted = 0;
+  std::int64_t restarts = 0;
+  ResourceSeconds lost{};
 
   std::int64_t in_state(JobState state) const { return by_state[static_cast<std::size_t>(state)]; }
 };

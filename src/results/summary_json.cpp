@@ -33,6 +33,8 @@ void add_figures(const JobFigures& figures, Json& object) {
   }
   object["wait_ms"] = spread_json(figures.wait);
   object["run_time_ms"] = spread_json(figures.run_time);
+  object["containers_preempted"] = figures.containers_preempted;
+  object["restarts"] = figures.restarts;
   const std::optional<WaitReason> reason = main_reason(figures.wait_by_reason_ms);
   object["main_wait_reason"] = reason ? Json(kWaitReasonNames[static_cast<std::size_t>(*reason)]) : Json();
 }
@@ -44,6 +46,7 @@ void add_resources(const Summary& summary, Json& object) {
   Json total;
   for (std::size_t type = 0; type < setup.resource_names.size(); ++type) {
     object["utilization_by_resource"][setup.resource_names[type]] = rounded(summary.utilization_by_resource[type]);
+    object["lost_resource_seconds"][setup.resource_names[type]] = rounded(summary.figures.lost[type]);
     total[setup.resource_names[type]] = setup.total[type];
   }
   object["cluster"] = {{"nodes", setup.nodes}, {"racks", setup.racks}, {"total", total}};
@@ -81,7 +84,7 @@ std::string summary_json(const Summary& summary) {
                  {"containers", summary.containers},
                  {"containers_delayed", summary.containers_delayed},
                  {"makespan_ms", summary.makespan_ms}};
-  if (summary.setup.scheduler == "capacity") object["asynchronous_scheduling"] = false;
+  if (summary.setup.scheduler == "capacity") object["asynchronous_scheduling"] = summary.setup.asynchronous;
   add_figures(summary.figures, object);
   for (std::size_t reason = 0; reason < kWaitReasonNames.size(); ++reason) {
     object["wait_by_reason_ms"][kWaitReasonNames[reason]] = summary.figures.wait_by_reason_ms[reason];

@@ -70,8 +70,9 @@ void write_jobs_csv(const Workload& workload, const RunResult& run, std::ostream
   add_headings(csv, "job_id name queue user state submit_ms start_ms finish_ms accepted_ms wait_ms ideal_ms slowdown");
   add_reason_headings(csv);
   add_headings(csv,
-               "tasks containers deadline_ms deadline_met observed_start_ms observed_finish_ms observed_accepted_ms "
-               "observed_task_wait_ms observed_outcome diagnostic");
+               "tasks containers containers_preempted restarts lost_memory_mb_seconds lost_vcores_seconds deadline_ms "
+               "deadline_met observed_start_ms observed_finish_ms observed_accepted_ms observed_task_wait_ms "
+               "observed_outcome diagnostic");
   csv.end_row();
   for (JobId id = 0; id < run.jobs.size(); ++id) {
     const Job& job = workload.jobs[id];
@@ -84,7 +85,8 @@ void write_jobs_csv(const Workload& workload, const RunResult& run, std::ostream
     add_reasons(csv, result.wait_by_reason_ms);
     std::int64_t tasks = 0;
     for (const Stage& stage : workload.stages_of(job)) tasks += stage.task_count;
-    csv.integer(tasks).integer(result.containers).time(job.deadline_ms);
+    csv.integer(tasks).integer(result.containers).integer(result.containers_preempted).integer(result.restarts);
+    csv.real(result.lost[kMemory]).real(result.lost[kVcores]).time(job.deadline_ms);
     csv.text(job.deadline_ms == kNoTime ? "" : met_deadline(job, result) ? "true" : "false");
     add_observed(csv, workload, id);
     csv.text(result.diagnostic).end_row();
@@ -102,6 +104,9 @@ void write_queues_csv(const Summary& summary, std::ostream& out) {
   for (std::size_t type = 0; type < names.size(); ++type) {
     for (const char* figure : {"guarantee_", "maximum_", "mean_used_"}) csv.text(figure + resource_column(names, type));
   }
+  add_headings(csv, "containers_preempted restarts");
+  for (std::size_t type = 0; type < names.size(); ++type)
+    csv.text(std::format("lost_{}_seconds", resource_column(names, type)));
   add_reason_headings(csv);
   csv.end_row();
   for (const auto& [queue, figures, mean_used, use_of_guarantee] : summary.queues) {
@@ -113,6 +118,8 @@ void write_queues_csv(const Summary& summary, std::ostream& out) {
     for (std::size_t type = 0; type < names.size(); ++type) {
       csv.integer(queue.guarantee[type]).integer(queue.maximum[type]).real(mean_used[type]);
     }
+    csv.integer(figures.containers_preempted).integer(figures.restarts);
+    for (std::size_t type = 0; type < names.size(); ++type) csv.real(figures.lost[type]);
     add_reasons(csv, figures.wait_by_reason_ms);
     csv.end_row();
   }

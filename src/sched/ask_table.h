@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <list>
 #include <memory>
 #include <ranges>
@@ -31,6 +32,7 @@ class AskTable {
  public:
   bool empty() const { return first_ == nullptr; }
   Key& first() const { return *first_; }
+  Key& operator[](KeyId key) const { return *keys_[key]; }
   // The keys with a count, in the order in which they are served.
   auto outstanding() const { return std::views::reverse(outstanding_); }
   // The key that has had a count for longest.
@@ -64,6 +66,13 @@ class AskTable {
     if (locality == Locality::kNode) key.places->consume(node);
     if (locality != Locality::kAny) key.places->consume(rack);
     set_count(key, key.count - 1);
+  }
+
+  // Undoes `consume`, for a container that was preempted before its master took it.
+  void restore(Key& key, Locality locality, NodeId node, PlaceId rack) {
+    const std::array<PlaceChange, 2> places = {{{rack, 1}, {node, 1}}};
+    const std::size_t named = locality == Locality::kNode ? 2 : locality == Locality::kRack ? 1 : 0;
+    update(key, {.count = key.count + 1, .places = std::span(places).first(named)});
   }
 
  private:

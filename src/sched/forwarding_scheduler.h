@@ -12,11 +12,14 @@ class ForwardingScheduler : public Scheduler {
  public:
   explicit ForwardingScheduler(std::unique_ptr<Scheduler> inner) : inner_(std::move(inner)) {}
 
-  std::vector<QueueResult> queues() const override { return inner_->queues(); }
-  OrRefusal<QueueId> find_leaf(std::string_view name) const override { return inner_->find_leaf(name); }
-  OrRefusal<SizeId> size_for(QueueId queue, const Resources& request, bool master) override {
-    return inner_->size_for(queue, request, master);
+  QueueId queue_count() const override { return inner_->queue_count(); }
+  QueueResult queue(QueueId queue) const override { return inner_->queue(queue); }
+  void add_shares(std::span<QueueResult> queues) const override { inner_->add_shares(queues); }
+  OrRefusal<QueueId> place(const Applicant& applicant, Decisions& decisions) override {
+    return inner_->place(applicant, decisions);
   }
+  OrRefusal<SizeId> size_for(QueueId queue, const Wanted& wanted) override { return inner_->size_for(queue, wanted); }
+  PartitionId partition(SizeId size) const override { return inner_->partition(size); }
   const Resources& size(SizeId size) const override { return inner_->size(size); }
   bool counts(std::size_t type) const override { return inner_->counts(type); }
   Resources largest_container(QueueId queue) const override { return inner_->largest_container(queue); }
@@ -24,6 +27,8 @@ class ForwardingScheduler : public Scheduler {
     return inner_->most_for(queue, user, size);
   }
   std::optional<Resources> master_limit(QueueId queue) const override { return inner_->master_limit(queue); }
+  TimeMs lifetime_ms(QueueId queue) const override { return inner_->lifetime_ms(queue); }
+  bool preempts() const override { return inner_->preempts(); }
 
   void advance(TimeMs now_ms) override { inner_->advance(now_ms); }
   OrRefusal<void> submit(const Submission& submission, Decisions& decisions) override {
@@ -34,10 +39,19 @@ class ForwardingScheduler : public Scheduler {
   void allocate(AppId app, std::span<const Ask> asks, std::span<const Container> released) override {
     inner_->allocate(app, asks, released);
   }
+  void fetched(AppId app) override { inner_->fetched(app); }
   void heartbeat(NodeId node, std::span<const Container> finished, Decisions& decisions) override {
     inner_->heartbeat(node, finished, decisions);
   }
-  void finish(AppId app, Decisions& decisions) override { inner_->finish(app, decisions); }
+  void finish(AppId app, std::span<const Container> held, Decisions& decisions) override {
+    inner_->finish(app, held, decisions);
+  }
+  void restart(AppId app, std::span<const Container> held, Decisions& decisions) override {
+    inner_->restart(app, held, decisions);
+  }
+  TimeMs next_tick_ms() const override { return inner_->next_tick_ms(); }
+  void tick(Decisions& decisions) override { inner_->tick(decisions); }
+  void end_tick() override { inner_->end_tick(); }
   void expect(const Container& container) override { inner_->expect(container); }
   NodeId pass_heartbeats(NodeId first, NodeId end) override { return inner_->pass_heartbeats(first, end); }
   std::int64_t pass_rounds(std::int64_t most) override { return inner_->pass_rounds(most); }

@@ -12,8 +12,9 @@ namespace yardage {
 std::uint32_t java_hash(std::string_view text);
 
 // A set that iterates as a java.util.HashMap with these hash codes would, for the decisions that hang on that order.
+// With `kConcurrent` it is a ConcurrentHashMap, which grows one entry sooner and reorders buckets as it does.
 // Java turns a bucket of nine into a tree once the table has 64 buckets; that rare reordering is not reproduced.
-template <typename T>
+template <typename T, bool kConcurrent = false>
 class JavaHashSet {
  public:
   bool empty() const { return size_ == 0; }
@@ -30,7 +31,7 @@ class JavaHashSet {
     }
     entries_[entry] = {hash, kEnd, value};
     if (append(entry) > 8 && heads_.size() < 64) grow();
-    if (std::cmp_greater(++size_, heads_.size() / 4 * 3)) grow();
+    if (std::cmp_greater(++size_ + (kConcurrent ? 1 : 0), heads_.size() / 4 * 3)) grow();
   }
 
   void erase(std::uint32_t hash, T value) {
@@ -54,6 +55,13 @@ class JavaHashSet {
   T first() {
     while (heads_[lowest_] == kEnd) ++lowest_;
     return entries_[heads_[lowest_]].value;
+  }
+
+  std::vector<T> in_order() const {
+    std::vector<T> values;
+    values.reserve(size_);
+    for_each([&](const T& value) { values.push_back(value); });
+    return values;
   }
 
   template <typename Visit>
@@ -87,12 +95,24 @@ class JavaHashSet {
   void grow() {
     const std::vector<std::uint32_t> old = std::exchange(heads_, std::vector<std::uint32_t>(heads_.size() * 2, kEnd));
     for (std::uint32_t entry : old) {
-      while (entry != kEnd) {
-        const std::uint32_t next = std::exchange(entries_[entry].next, kEnd);
-        append(entry);
-        entry = next;
+      // ConcurrentHashMap keeps the last run of entries that stay together, and puts each earlier one in front.
+      const std::uint32_t last_run = kConcurrent ? last_run_from(entry) : entry;
+      for (std::uint32_t moved = last_run; moved != kEnd;) {
+        const std::uint32_t next = std::exchange(entries_[moved].next, kEnd);
+        append(std::exchange(moved, next));
+      }
+      while (entry != last_run) {
+        const std::uint32_t moved = entry;
+        entry = std::exchange(entries_[moved].next, std::exchange(heads_[bucket_of(entries_[moved].hash)], moved));
       }
     }
+  }
+
+  std::uint32_t last_run_from(std::uint32_t first) const {
+    for (std::uint32_t entry = first; entry != kEnd; entry = entries_[entry].next) {
+      if (bucket_of(entries_[entry].hash) != bucket_of(entries_[first].hash)) first = entry;
+    }
+    return first;
   }
 
   std::vector<std::uint32_t> heads_;

@@ -32,6 +32,7 @@ class NodeTable {
 
   NodeId count() const { return static_cast<NodeId>(free_.size()); }
   bool could_hold(NodeId node, const Vec& size) const { return size.fits_in(smallest_) || size.fits_in(sizes_[node]); }
+  bool all_could_hold(const Vec& size) const { return size.fits_in(smallest_); }
   const Vec& free(NodeId node) const { return free_[node]; }
   Vec total_taken() const { return total_ - total_free_; }
   const BitSet& open() const { return open_; }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -23,6 +24,12 @@ class Places {
     if (exact()) return true;
     const auto entry = counts_.find(place);
     return entry != counts_.end() && entry->second > 0;
+  }
+
+  // Empty for a place with no entry.
+  std::optional<std::int32_t> count(PlaceId place) const {
+    const auto entry = counts_.find(place);
+    return entry == counts_.end() ? std::nullopt : std::optional(entry->second);
   }
 
   void change(std::span<const PlaceChange> changes) {

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/error.h"
 #include "base/time.h"
 #include "conf/scenario.h"
 #include "model/cluster.h"
@@ -18,8 +19,8 @@
 namespace yardage {
 
 using AppId = std::uint32_t;   // Counts submissions from 0.
-using SizeId = std::uint32_t;  // A container size after rounding.
-using KeyId = std::uint32_t;   // Counts one application's distinct (priority, allocation id) pairs from 0.
+using SizeId = std::uint32_t;  // A container size after rounding, in the partition where it is wanted.
+using KeyId = std::uint32_t;   // Counts one attempt's distinct (priority, allocation id) pairs from 0.
 
 // The key of the master's own container.
 inline constexpr KeyId kMasterKey = 0;
@@ -32,9 +33,23 @@ using OrRefusal = std::expected<T, std::string>;
 
 struct Container {
   AppId app = 0;
-  std::uint32_t number = 0;  // Within its application, from 1.
+  std::uint32_t number = 0;  // Within its application's present attempt, from 1.
   NodeId node = 0;
   SizeId size = 0;
+};
+
+// What placement rules know of a job.
+struct Applicant {
+  std::string_view queue;  // As the job spells it; "default" if it names none.
+  std::string_view user;
+  std::string_view name;
+};
+
+// One container as a master asks for it.
+struct Wanted {
+  Resources size;
+  std::string_view label;  // Empty for the queue's default.
+  bool master = false;
 };
 
 struct Submission {
@@ -63,14 +78,24 @@ struct Ask {
 
 enum class Locality : std::uint8_t { kNode, kRack, kAny };
 
+// Where the count of offers decides nothing, it is not kept.
+inline constexpr std::int32_t kUncounted = -1;
+
 struct Decision {
-  enum class Kind : std::uint8_t { kActivate, kGrant, kReserve, kUnreserve };
+  enum class Kind : std::uint8_t {
+    kActivate,
+    kGrant,
+    kReserve,
+    kUnreserve,
+    kWarn,  // Chosen for preemption. Masters do not react.
+    kKill,  // Preempted: its room is free already. If its master had yet to fetch it, its ask is outstanding again.
+  };
 
   Kind kind = Kind::kGrant;
   Locality locality = Locality::kAny;
   KeyId key = 0;
   Container container;      // Only `app` for an activation.
-  std::int32_t offers = 0;  // The key's count of scheduling opportunities afterwards.
+  std::int32_t offers = 0;  // The key's count of scheduling opportunities afterwards, or kUncounted.
   TimeMs held_out_ms = 0;   // How long the key turned down room for the sake of locality before this grant.
 };
 using Decisions = std::vector<Decision>;
@@ -80,11 +105,17 @@ class Scheduler {
  public:
   virtual ~Scheduler() = default;
 
-  // By QueueId, with no use recorded.
-  virtual std::vector<QueueResult> queues() const = 0;
-  virtual OrRefusal<QueueId> find_leaf(std::string_view name) const = 0;
+  // Queues are numbered as they come to exist. One that is deleted and made again has its old id.
+  virtual QueueId queue_count() const = 0;
+  // Only its path, its parent and whether it is a leaf.
+  virtual QueueResult queue(QueueId queue) const = 0;
+  // Fills in the guarantee and the maximum of every queue.
+  virtual void add_shares(std::span<QueueResult> queues) const = 0;
+  // Applies the placement rules, and creates the leaf if they say so. Comes once for each job, before its other calls.
+  virtual OrRefusal<QueueId> place(const Applicant& applicant, Decisions& decisions) = 0;
   // Validates a request and rounds it.
-  virtual OrRefusal<SizeId> size_for(QueueId queue, const Resources& request, bool master) = 0;
+  virtual OrRefusal<SizeId> size_for(QueueId queue, const Wanted& wanted) = 0;
+  virtual PartitionId partition(SizeId /*size*/) const { return kDefaultPartition; }
   virtual const Resources& size(SizeId size) const = 0;
   // Whether the scheduler looks at this resource type when it decides what fits.
   virtual bool counts(std::size_t type) const = 0;
@@ -92,6 +123,10 @@ class Scheduler {
   // The most that the settings let one application hold, given containers of this size and an idle cluster.
   virtual Resources most_for(QueueId queue, std::string_view user, SizeId size) const = 0;
   virtual std::optional<Resources> master_limit(QueueId queue) const = 0;
+  // How long after its submission an application is killed.
+  virtual TimeMs lifetime_ms(QueueId /*queue*/) const { return kNever; }
+  // Whether a tick may ever decide to kill a container.
+  virtual bool preempts() const { return false; }
 
   // Every later call happens at this time, which never goes back.
   virtual void advance(TimeMs now_ms) = 0;
@@ -102,9 +137,25 @@ class Scheduler {
   virtual void stop_master(AppId app) = 0;
   // Gives back containers that never ran, then updates asks.
   virtual void allocate(AppId app, std::span<const Ask> asks, std::span<const Container> released) = 0;
+  // The master has taken all that it was granted. Only a scheduler that preempts is told.
+  virtual void fetched(AppId /*app*/) {}
   virtual void heartbeat(NodeId node, std::span<const Container> finished, Decisions& decisions) = 0;
-  // The application holds no container and asks for none.
-  virtual void finish(AppId app, Decisions& decisions) = 0;
+  // Frees `held`, which is all that the application still has, in that order, and then removes it with its asks and
+  // reservations. It may be in any state, but a master that was started has been stopped.
+  virtual void finish(AppId app, std::span<const Container> held, Decisions& decisions) = 0;
+  // The same for its attempt only, once its master's container was killed. A new attempt then asks for a master, with
+  // keys and container numbers starting afresh. Its wait so far stays.
+  virtual void restart(AppId /*app*/, std::span<const Container> /*held*/, Decisions& /*decisions*/) {
+    check(false, "only a scheduler that preempts has applications to restart");
+  }
+
+  // When one of Hadoop's timers next has an effect, which is after the time of the last call to `advance`, or kNever.
+  // Timers come first in their millisecond, and a periodic one fires at the multiples of its period. The answer may
+  // change with any call, `pass_heartbeats` and `pass_rounds` aside, and must be quick.
+  virtual TimeMs next_tick_ms() const { return kNever; }
+  virtual void tick(Decisions& /*decisions*/) {}
+  // The calls that answer a tick's kills have been made. Masters' heartbeats of this millisecond come only now.
+  virtual void end_tick() {}
 
   // A hint that this container will be reported within a few calls, for loading data ahead of time.
   virtual void expect(const Container& /*container*/) {}

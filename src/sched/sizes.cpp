@@ -5,27 +5,30 @@
 
 namespace yardage {
 
-Sizes::Sizes(const YarnSettings& yarn, const Topology& topology, bool memory_only)
+Sizes::Sizes(const YarnSettings& yarn, const Topology& topology, const Rules& rules)
     : yarn_(yarn),
       cluster_maximum_(topology.node_count() == 0 ? yarn.maximum_allocation
                                                   : min_each(yarn.maximum_allocation, topology.largest())),
-      memory_only_(memory_only) {}
+      rules_(rules) {}
 
-OrRefusal<SizeId> Sizes::admit(const Resources& request, const Resources& queue_maximum, bool master) {
+OrRefusal<SizeId> Sizes::admit(const Wanted& wanted, const Resources& queue_maximum, PartitionId partition) {
+  const Resources& request = wanted.size;
   const Resources allowed = largest(queue_maximum);
-  // Hadoop rounds a master's request at submission, where it knows the queue, and a task's later, where it does not.
-  const Resources& cap = master ? allowed : cluster_maximum_;
+  const Resources& cap = wanted.master || rules_.tasks_capped_by_queue ? allowed : cluster_maximum_;
   Resources size;
   for (std::size_t type = 0; type < yarn_.resource_names.size(); ++type) {
     if (request[type] > allowed[type]) return std::unexpected(refusal(request, queue_maximum, type));
-    const std::int64_t step = std::max<std::int64_t>(yarn_.minimum_allocation[type], 1);
-    const std::int64_t wanted = std::max(request[type], yarn_.minimum_allocation[type]);
-    size[type] = std::min((wanted + step - 1) / step * step, cap[type]);
+    const std::int64_t step = std::max<std::int64_t>(rules_.step[type], 1);
+    const std::int64_t least = std::max(request[type], yarn_.minimum_allocation[type]);
+    size[type] = std::min((least + step - 1) / step * step, cap[type]);
   }
-  if (memory_only_) size = Resources::of(size.memory_mb(), 1);
+  if (rules_.memory_only) size = Resources::of(size.memory_mb(), 1);
 
-  const auto [entry, added] = ids_.try_emplace(size, static_cast<SizeId>(sizes_.size()));
-  if (added) sizes_.push_back(size);
+  const auto [entry, added] = ids_.try_emplace({size, partition}, static_cast<SizeId>(sizes_.size()));
+  if (added) {
+    sizes_.push_back(size);
+    partitions_.push_back(partition);
+  }
   return entry->second;
 }
 
@@ -43,6 +46,12 @@ std::string Sizes::refusal(const Resources& request, const Resources& queue_maxi
   }
   return std::format("A container of {} {} is above the maximum allocation of {} {} ({})", request[type], unit, allowed,
                      unit, source);
+}
+
+OrRefusal<void> refuse_label(const Wanted& wanted) {
+  if (wanted.label.empty()) return {};
+  return std::unexpected(
+      std::format("It asks for the node label {}, and only the Capacity Scheduler has labels", wanted.label));
 }
 
 }  // namespace yardage

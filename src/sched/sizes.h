@@ -10,22 +10,33 @@ namespace yardage {
 // Turns requests into the container sizes that Hadoop would grant, and numbers them.
 class Sizes {
  public:
-  // Under `memory_only` a container has one vcore and nothing else, whatever was asked for.
-  Sizes(const YarnSettings& yarn, const Topology& topology, bool memory_only);
+  struct Rules {
+    Resources step;                      // Sizes are multiples of this.
+    bool memory_only = false;            // A container has one vcore and nothing else, whatever was asked for.
+    bool tasks_capped_by_queue = false;  // Or else only masters' sizes are, and a task's may be rounded past it.
+  };
+
+  Sizes(const YarnSettings& yarn, const Topology& topology, const Rules& rules);
 
   Resources largest(const Resources& queue_maximum) const { return min_each(queue_maximum, cluster_maximum_); }
-  // `queue_maximum` is the queue's own maximum allocation.
-  OrRefusal<SizeId> admit(const Resources& request, const Resources& queue_maximum, bool master);
+  // `queue_maximum` is the queue's own maximum allocation. The label that is wanted has become `partition`.
+  OrRefusal<SizeId> admit(const Wanted& wanted, const Resources& queue_maximum,
+                          PartitionId partition = kDefaultPartition);
   const Resources& operator[](SizeId size) const { return sizes_[size]; }
+  PartitionId partition(SizeId size) const { return partitions_[size]; }
 
  private:
   std::string refusal(const Resources& request, const Resources& queue_maximum, std::size_t type) const;
 
   const YarnSettings& yarn_;
   Resources cluster_maximum_;
-  bool memory_only_;
+  Rules rules_;
   std::deque<Resources> sizes_;
-  std::map<Resources, SizeId> ids_;
+  std::vector<PartitionId> partitions_;
+  std::map<std::pair<Resources, PartitionId>, SizeId> ids_;
 };
+
+// For a scheduler that knows no labels.
+OrRefusal<void> refuse_label(const Wanted& wanted);
 
 }  // namespace yardage

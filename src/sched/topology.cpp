@@ -1,5 +1,6 @@
 #include "sched/topology.h"
 
+#include <algorithm>
 #include <map>
 #include <string_view>
 #include <utility>
@@ -7,17 +8,30 @@
 namespace yardage {
 
 Topology::Topology(std::vector<Node> nodes) : nodes_(std::move(nodes)) {
+  std::map<std::string_view, bool> exclusive = {{"", true}};
+  for (const Node& node : nodes_) exclusive.try_emplace(node.label, node.exclusive);
+  for (const auto& [label, closed] : exclusive) partitions_.push_back({std::string(label), closed});
+
   std::map<std::string_view, PlaceId> rack_ids;
-  std::map<Resources, std::int64_t> shape_counts;
+  std::map<std::pair<Resources, PartitionId>, std::int64_t> shape_counts;
   for (const Node& node : nodes_) {
     const auto [rack, added] = rack_ids.try_emplace(node.rack, node_count() + racks_.size());
-    if (added) racks_.push_back(node.rack);
+    if (added) racks_.push_back({node.rack});
+    racks_[rack->second - node_count()].nodes.push_back(static_cast<NodeId>(rack_of_.size()));
     rack_of_.push_back(rack->second);
-    ++shape_counts[node.size];
+    const PartitionId partition = partition_of_.emplace_back(*find_partition(node.label));
+    partitions_[partition].total += node.size;
+    ++shape_counts[{node.size, partition}];
     total_ += node.size;
     largest_ = max_each(largest_, node.size);
   }
-  for (const auto& [size, count] : shape_counts) shapes_.push_back({size, count});
+  for (const auto& [shape, count] : shape_counts) shapes_.push_back({shape.first, count, shape.second});
+}
+
+std::optional<PartitionId> Topology::find_partition(std::string_view label) const {
+  const auto found = std::ranges::lower_bound(partitions_, label, {}, &Partition::label);
+  if (found == partitions_.end() || found->label != label) return std::nullopt;
+  return static_cast<PartitionId>(found - partitions_.begin());
 }
 
 }  // namespace yardage

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/cluster.h"
@@ -10,6 +12,10 @@ namespace yardage {
 
 // A host or a rack that an ask can name: node ids come first, then racks.
 using PlaceId = std::uint32_t;
+
+// The nodes that share a label. The default partition, of nodes with none, always exists.
+using PartitionId = std::uint32_t;
+inline constexpr PartitionId kDefaultPartition = 0;
 
 // Every node registers on this port, which is part of the hash that orders Hadoop's reservations.
 inline constexpr std::int32_t kNodePort = 8041;
@@ -23,8 +29,9 @@ class Topology {
   const Node& node(NodeId node) const { return nodes_[node]; }
   const PlaceId& rack_of(NodeId node) const { return rack_of_[node]; }
   const std::string& name(PlaceId place) const {
-    return place < node_count() ? nodes_[place].host : racks_[place - node_count()];
+    return place < node_count() ? nodes_[place].host : racks_[place - node_count()].name;
   }
+  const std::vector<NodeId>& nodes_in(PlaceId rack) const { return racks_[rack - node_count()].nodes; }
 
   const Resources& total() const { return total_; }
   // The most of each type on any node, which need not be one node.
@@ -33,14 +40,32 @@ class Topology {
   struct Shape {
     Resources size;
     std::int64_t count = 0;
+    PartitionId partition = kDefaultPartition;
   };
   const std::vector<Shape>& shapes() const { return shapes_; }
 
+  struct Partition {
+    std::string label;
+    bool exclusive = true;
+    Resources total;
+  };
+  // The default one, then the others by label.
+  const std::vector<Partition>& partitions() const { return partitions_; }
+  PartitionId partition_of(NodeId node) const { return partition_of_[node]; }
+  std::optional<PartitionId> find_partition(std::string_view label) const;
+
  private:
+  struct Rack {
+    std::string name;
+    std::vector<NodeId> nodes;
+  };
+
   std::vector<Node> nodes_;
   std::vector<PlaceId> rack_of_;
-  std::vector<std::string> racks_;
+  std::vector<Rack> racks_;
   std::vector<Shape> shapes_;
+  std::vector<Partition> partitions_;
+  std::vector<PartitionId> partition_of_;
   Resources total_;
   Resources largest_;
 };

@@ -13,8 +13,14 @@ constexpr std::int64_t kFirstSpareAllocationId = std::int64_t{1} << 40;
 
 }  // namespace
 
-AskBook::AskBook(const Tasks& tasks, const Layout& layout)
-    : tasks_(tasks), layout_(layout), keys_(kMasterKey + 1), ids_in_use_{{kMasterPriority, kMasterAllocationId}} {}
+AskBook::AskBook(const Tasks& tasks, const Layout& layout) : tasks_(tasks), layout_(layout) { reset(); }
+
+void AskBook::reset() {
+  keys_.assign(kMasterKey + 1, {});
+  changed_.clear();
+  key_ids_.clear();
+  ids_in_use_ = {{kMasterPriority, kMasterAllocationId}};
+}
 
 KeyId AskBook::key_for(const Request& request, SizeId size, bool pieces) {
   const auto [entry, added] =

@@ -40,6 +40,8 @@ class AskBook {
   Entry take(const Decision& grant);
   // Returns how many were waiting.
   std::int32_t withdraw(KeyId key);
+  // As for a new attempt of the application, which has no keys yet.
+  void reset();
 
   // Hints that a grant under this key will be fetched soon, for loading data ahead of time in two steps.
   void expect_key(KeyId key) const { prefetch(&keys_[key], 2); }

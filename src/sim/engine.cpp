@@ -24,9 +24,8 @@ TimeMs timeline_step_ms(const Workload& workload, const SimulationSettings& sett
   return step_ms;
 }
 
-RunResult& with_tables(RunResult& result, const Workload& workload, const Scheduler& scheduler) {
+RunResult& with_tables(RunResult& result, const Workload& workload) {
   result.jobs.resize(workload.jobs.size());
-  result.queues = scheduler.queues();
   result.end_ms = result.begin_ms;
   return result;
 }
@@ -49,16 +48,26 @@ Engine::Engine(const Workload& workload, const Scenario& scenario, const Layout&
       layout_(layout),
       scheduler_(scheduler),
       progress_(options.progress),
-      result_(with_tables(result, workload, scheduler)),
+      result_(with_tables(result, workload)),
       sizing_(workload, scenario, layout.topology(), scheduler),
       ledger_(result, options.rows, scenario.yarn.resource_names.size(),
               timeline_step_ms(workload, settings_, result.begin_ms), settings_.node_heartbeat_ms),
       gangs_(counted_room(layout.topology(), scheduler)),
+      preempts_(scheduler.preempts()),
       to_submit_(workload.jobs.size()) {
+  add_queues();
   std::iota(to_submit_.rbegin(), to_submit_.rend(), 0);
   std::ranges::stable_sort(to_submit_, std::greater(), [&](JobId job) { return workload.jobs[job].submit_ms; });
   advance(result.begin_ms);
   if (!to_submit_.empty()) push({result.begin_ms, Kind::kSubmit});
+}
+
+void Engine::add_queues() {
+  if (result_.queues.size() == scheduler_.queue_count()) return;
+  for (auto id = static_cast<QueueId>(result_.queues.size()); id < scheduler_.queue_count(); ++id) {
+    result_.queues.push_back(scheduler_.queue(id));
+  }
+  ledger_.add_queues();
 }
 
 void Engine::push(const Event& event) {
@@ -74,7 +83,7 @@ void Engine::advance(TimeMs now_ms) {
   ledger_.advance(now_ms);
 }
 
-void Engine::tick() {
+void Engine::count_step() {
   if (++steps_ % (1 << 10) != 0) return;
   if (steps_ % (1 << 22) == 0) scheduler_.audit();
   const std::size_t attempts = workload_.tasks.size() + workload_.tasks.later_attempts.size();
@@ -87,14 +96,18 @@ void Engine::look_ahead() {
     const Event* event = events_.ahead(ahead);
     return event != nullptr && event->kind() == Kind::kReport ? &running_[event->subject()] : nullptr;
   };
+  const auto live = [&](std::size_t ahead) {
+    const Running* running = report(ahead);
+    return running != nullptr && running->run != nullptr ? running : nullptr;
+  };
   prefetch(report(6));
-  if (const Running* running = report(4)) {
+  if (const Running* running = live(4)) {
     prefetch(running->run);
     layout_.expect(running->container.node);
     scheduler_.expect(running->container);
   }
-  if (const Running* running = report(2)) prefetch(running->run->master.get(), 4);
-  if (const Running* running = report(1); running != nullptr && running->attempt.task != kNoTask) {
+  if (const Running* running = live(2)) prefetch(running->run->master.get(), 4);
+  if (const Running* running = live(1); running != nullptr && running->attempt.task != kNoTask) {
     running->run->master->expect(running->attempt);
   }
 }
@@ -107,16 +120,23 @@ void Engine::expect_fetch(const JobRun& run, KeyId key) {
 }
 
 void Engine::handle(const Event& event) {
-  tick();
-  if (event.kind() != Kind::kPulse) --expected_events_;
+  count_step();
+  if (event.kind() == Kind::kTick) return tick();
+  if (event.kind() != Kind::kPulse && event.kind() != Kind::kExpire) --expected_events_;
   if (event.kind() == Kind::kSubmit) return submit_next();
   if (event.kind() == Kind::kUngate) return submit_parallel_jobs();
 
   JobRun* run = runs_[event.subject()].get();
   if (run == nullptr || run->exited) return;
-  if (event.kind() == Kind::kWake) return wake(*run);
-  scheduler_.allocate(run->app, {}, {});
-  events_.push({now_ms_ + settings_.master_heartbeat_ms, Kind::kPulse, run->app});
+  if (event.kind() == Kind::kExpire) return expire(*run);
+  // A master that was preempted leaves its events behind.
+  if (!run->master) return;
+  if (event.kind() == Kind::kWake) {
+    if (!preempts_ || !settings_.overheads || now_ms_ % settings_.master_heartbeat_ms == run->phase_ms) wake(*run);
+  } else if (run->pulse_ms == now_ms_) {
+    scheduler_.allocate(run->app, {}, {});
+    events_.push({run->pulse_ms += settings_.master_heartbeat_ms, Kind::kPulse, run->app});
+  }
 }
 
 void Engine::apply_decisions() {
@@ -141,19 +161,21 @@ void Engine::start_master(JobRun& run, const Container* container) {
   const Job& job = workload_.jobs[run.job];
   JobResult& result = result_.jobs[run.job];
   moved();
-  result.start_ms = now_ms_;
-  result.accepted_ms = now_ms_ - job.submit_ms;
+  if (result.start_ms == kNoTime) {
+    result.start_ms = now_ms_;
+    result.accepted_ms = now_ms_ - job.submit_ms;
+  }
   add_waiting(run, -1);
   run.master = make_master({workload_, job, settings_, now_ms_});
   if (container != nullptr) {
     // The scheduler may have rounded the size again since it was submitted.
     ledger_.add_pending(run.queue, scheduler_.size(container->size) - scheduler_.size(*run.master_size), 1);
-    run.master_slot = start(run, {.container = *container, .ready_ms = job.submit_ms});
+    run.master_slot = start(run, {.container = *container, .ready_ms = run.master_asked_ms});
     const TimeMs period_ms = settings_.master_heartbeat_ms;
     const TimeMs first_ms = now_ms_ + Random(scenario_.seed, "master phase", run.job).between(1, period_ms);
     run.phase_ms = first_ms % period_ms;
     scheduler_.start_master(run.app, first_ms);
-    if (settings_.walk_every_heartbeat) events_.push({first_ms, Kind::kPulse, run.app});
+    if (settings_.walk_every_heartbeat) events_.push({run.pulse_ms = first_ms, Kind::kPulse, run.app});
   }
   wake_soon(run);
 }
@@ -204,6 +226,7 @@ void Engine::fetch_grants(JobRun& run) {
       add_waiting(run, -1);
     }
   }
+  if (preempts_) scheduler_.fetched(run.app);
   run.grants.clear();
 }
 
@@ -242,15 +265,21 @@ std::uint32_t Engine::start(JobRun& run, const Running& running) {
   ledger_.start(run.queue, scheduler_.size(running.container.size));
   ++run.containers;
   running_tasks_ += running.attempt.task != kNoTask;
-  if (free_slots_.empty()) {
-    free_slots_.push_back(static_cast<std::uint32_t>(running_.size()));
-    running_.emplace_back();
-  }
-  const std::uint32_t slot = free_slots_.back();
-  free_slots_.pop_back();
+  const std::uint32_t slot = take_slot();
+  if (run.tracked) run.slots[running.container.number] = slot;
   running_[slot] = running;
   running_[slot].run = &run;
   running_[slot].start_ms = now_ms_;
+  return slot;
+}
+
+std::uint32_t Engine::take_slot() {
+  if (free_slots_.empty()) {
+    running_.emplace_back();
+    return static_cast<std::uint32_t>(running_.size() - 1);
+  }
+  const std::uint32_t slot = free_slots_.back();
+  free_slots_.pop_back();
   return slot;
 }
 
@@ -264,9 +293,11 @@ void Engine::report_later(std::uint32_t slot) {
 }
 
 bool Engine::heartbeat(NodeId node, std::span<const std::uint32_t> ended_slots) {
-  tick();
+  count_step();
   finished_.clear();
-  for (const std::uint32_t slot : ended_slots) finished_.push_back(running_[slot].container);
+  for (const std::uint32_t slot : ended_slots) {
+    if (running_[slot].run != nullptr) finished_.push_back(running_[slot].container);
+  }
   scheduler_.heartbeat(node, finished_, decisions_);
   const bool decided = !decisions_.empty();
   if (decided) apply_decisions();
@@ -275,27 +306,30 @@ bool Engine::heartbeat(NodeId node, std::span<const std::uint32_t> ended_slots) 
 }
 
 void Engine::release(std::uint32_t slot) {
-  tick();
-  scheduler_.allocate(running_[slot].container.app, {}, {&running_[slot].container, 1});
+  count_step();
+  if (running_[slot].run != nullptr)
+    scheduler_.allocate(running_[slot].container.app, {}, {&running_[slot].container, 1});
   ended(slot);
 }
 
 void Engine::ended(std::uint32_t slot) {
   Running& running = running_[slot];
+  free_slots_.push_back(slot);
+  if (running.run == nullptr) return;
   JobRun& run = *std::exchange(running.run, nullptr);
   moved();
   --expected_events_;
   --run.containers;
-
-  free_slots_.push_back(slot);
   write_row(run, running);
 
   if (running.attempt.task != kNoTask) {
     --running_tasks_;
     if (!running.piece ||
         (--run.pieces_running[running.attempt] == 0 && run.pieces_running.erase(running.attempt) > 0)) {
-      ++attempts_ended_;
-      if (run.master->ended(running.attempt) && !run.exited) wake_soon(run);
+      const bool again = running.exit == ContainerExit::kPreempted;
+      attempts_ended_ += !again;
+      if (again) run.master->preempted(running.attempt);
+      if ((again || run.master->ended(running.attempt)) && !run.exited) wake_soon(run);
     }
   }
   finish_if_empty(run);
@@ -307,6 +341,7 @@ void Engine::write_row(JobRun& run, const Running& running) {
   const Resources& size = scheduler_.size(running.container.size);
   const bool master = running.attempt.task == kNoTask;
   ++run.containers_ended;
+  if (run.tracked) account_for(run, running);
   ledger_.end(run.queue, size,
               {run.job, running.attempt.task, layout_.listed_as(running.container.node),
                master ? ContainerRole::kMaster : ContainerRole::kTask, running.exit, running.ready_ms, running.start_ms,

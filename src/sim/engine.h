@@ -31,9 +31,18 @@ class Engine {
   bool idle() const { return running_tasks_ == 0 && live_jobs_ > 0; }
   // Some event will move a job, whatever the scheduler does.
   bool expects_more() const { return expected_events_ > 0; }
+  // Preemption goes round in circles, so no job that is left will finish.
+  bool abandoned() const { return abandoned_; }
+  // The next event, or the scheduler's next timer if that comes first. There is one or the other.
+  Event next_event() {
+    const Event tick(scheduler_.next_tick_ms(), Event::Kind::kTick);
+    if (events_.empty()) return tick;
+    const Event first = events_.top();
+    return tick.time_ms() <= first.time_ms() ? tick : first;
+  }
 
   void advance(TimeMs now_ms);
-  // Any but a kReport or kWatch, just taken from the queue.
+  // Any but a kReport or kWatch.
   void handle(const Event& event);
   // Call after taking each event from the queue.
   void look_ahead();
@@ -78,9 +87,19 @@ class Engine {
     std::int32_t gangs_in_line = 0;
     TimeMs in_line_ms = 0;  // Less the time now, while `gangs_in_line`.
     std::map<Attempt, std::int32_t> pieces_running;
+
+    TimeMs master_asked_ms = 0;
+    TimeMs pulse_ms = kNoTime;
+    bool expires = false;
+    // The rest is kept only if the job can be cut short.
+    bool tracked = false;
+    std::map<std::uint32_t, std::uint32_t> slots;  // By container number.
+    ResourceSeconds work{};                        // What a restart would lose.
+    std::int64_t attempts_done = 0;                // Since its master last started.
+    std::int64_t most_attempts_done = 0;
   };
   struct alignas(kCacheLineBytes) Running {
-    JobRun* run = nullptr;  // Null in a free slot.
+    JobRun* run = nullptr;  // Null in a free slot, and in one that only waits for a report that is void.
     Container container;
     Attempt attempt;
     ContainerExit exit = ContainerExit::kRunning;
@@ -93,7 +112,8 @@ class Engine {
 
   void push(const Event& event);
   void moved() { result_.end_ms = now_ms_; }
-  void tick();
+  void count_step();
+  void add_queues();
 
   void apply_decisions();
   void expect_fetch(const JobRun& run, KeyId key);
@@ -105,6 +125,7 @@ class Engine {
   void ask_for_ready(JobRun& run);
   void add_waiting(JobRun& run, std::int32_t change);
   std::uint32_t start(JobRun& run, const Running& running);
+  std::uint32_t take_slot();
   void report_later(std::uint32_t slot);
   void ended(std::uint32_t slot);
   void write_row(JobRun& run, const Running& running);
@@ -117,7 +138,19 @@ class Engine {
   void reject(JobId id, const std::string& refusal);
   void exit_master(JobRun& run);
   void finish_if_empty(JobRun& run);
+  void remove(JobRun& run, std::span<const Container> held);
   void settle_waits(JobRun& run);
+
+  // In engine_kills.cpp.
+  void tick();
+  void expire_later(JobRun& run);
+  void expire(JobRun& run);
+  void preempt(JobRun& run, const Decision& kill);
+  bool preempt_unstarted(JobRun& run, const Decision& kill);
+  std::uint32_t cut_short(std::uint32_t slot, ContainerExit exit);
+  void restart(JobRun& run);
+  std::vector<Container> abort_attempt(JobRun& run, ContainerExit exit);
+  void account_for(JobRun& run, const Running& running);
 
   // In engine_gangs.cpp.
   void count_in_line(JobRun& run, std::int32_t change);
@@ -149,9 +182,12 @@ class Engine {
   std::int64_t live_jobs_ = 0;
   std::int64_t attempts_ended_ = 0;
   std::uint64_t steps_ = 0;
+  bool preempts_;
+  bool abandoned_ = false;
+  TimeMs last_progress_ms_ = 0;  // When a job last got further than it had been before.
+  TimeMs longest_loss_ms_ = 0;   // Of the runs that preemption has cut short, had they gone on.
 
-  std::vector<JobId> to_submit_;  // Latest first.
-  std::map<NameId, OrRefusal<QueueId>> leaves_;
+  std::vector<JobId> to_submit_;               // Latest first.
   std::vector<std::unique_ptr<JobRun>> runs_;  // By AppId.
   std::vector<Running> running_;
   std::vector<std::uint32_t> free_slots_;

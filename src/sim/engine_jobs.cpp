@@ -23,6 +23,7 @@ void Engine::submit_next() {
   to_submit_.pop_back();
   if (!to_submit_.empty()) push({workload_.jobs[to_submit_.back()].submit_ms, Kind::kSubmit});
   moved();
+  last_progress_ms_ = now_ms_;
   if (const OrRefusal<void> accepted = admit(id); !accepted) reject(id, accepted.error());
 }
 
@@ -33,10 +34,13 @@ void Engine::reject(JobId id, const std::string& refusal) {
 
 OrRefusal<void> Engine::admit(JobId id) {
   const Job& job = workload_.jobs[id];
-  const auto [leaf, added] = leaves_.try_emplace(job.queue);
-  if (added) leaf->second = scheduler_.find_leaf(job.queue == kNoName ? "default" : workload_.names[job.queue]);
-  if (!leaf->second) return std::unexpected(leaf->second.error());
-  const QueueId queue = result_.jobs[id].queue = *leaf->second;
+  const std::string_view named = job.queue == kNoName ? std::string_view("default") : workload_.names[job.queue];
+  const OrRefusal<QueueId> leaf =
+      scheduler_.place({named, user_of(workload_, job), workload_.names[job.name]}, decisions_);
+  add_queues();
+  apply_decisions();
+  if (!leaf) return std::unexpected(leaf.error());
+  const QueueId queue = result_.jobs[id].queue = *leaf;
 
   const OrRefusal<Admitted> admitted = sizing_.admit(job, queue, user_of(workload_, job));
   if (!admitted) return std::unexpected(admitted.error());
@@ -63,7 +67,10 @@ OrRefusal<void> Engine::submit(JobId id, std::optional<SizeId> master_size) {
                                                .waiting_since_ms = job.submit_ms,
                                                .asks = {workload_.tasks, layout_},
                                                .master_size = master_size,
-                                               .in_line_ms = now_ms_ - job.submit_ms});
+                                               .in_line_ms = now_ms_ - job.submit_ms,
+                                               .master_asked_ms = job.submit_ms,
+                                               .tracked = preempts_});
+  expire_later(*runs_[app]);
   ++live_jobs_;
   if (master_size) ledger_.add_pending(queue, scheduler_.size(*master_size), 1);
   apply_decisions();
@@ -86,6 +93,7 @@ void Engine::exit_master(JobRun& run) {
   result.finish_ms = now_ms_;
   result.ideal_ms = run.master->ideal_ms();
   run.exited = true;
+  expected_events_ -= std::exchange(run.expires, false);
   if (settings_.overheads) {
     scheduler_.stop_master(run.app);
     running_[run.master_slot].exit = ContainerExit::kSucceeded;
@@ -97,9 +105,13 @@ void Engine::exit_master(JobRun& run) {
 
 // The application leaves the scheduler once its last container has been reported.
 void Engine::finish_if_empty(JobRun& run) {
-  if (!run.exited || run.containers > 0) return;
+  if (run.exited && run.containers == 0) remove(run, {});
+}
+
+void Engine::remove(JobRun& run, std::span<const Container> held) {
+  last_progress_ms_ = now_ms_;
   result_.jobs[run.job].containers = run.containers_ended;
-  scheduler_.finish(run.app, decisions_);
+  scheduler_.finish(run.app, held, decisions_);
   --live_jobs_;
   masters_.leave(run.job);
   if (!masters_.lines().empty()) push({now_ms_ + 1, Kind::kUngate});
@@ -128,20 +140,25 @@ void Engine::close() {
   scheduler_.audit();
   for (Running& running : running_) {
     if (running.run == nullptr) continue;
-    running.finish_ms = result_.end_ms;
+    if (running.finish_ms == 0 || running.finish_ms > result_.end_ms) running.exit = ContainerExit::kRunning;
+    if (running.exit == ContainerExit::kRunning) running.finish_ms = result_.end_ms;
     write_row(*running.run, running);
   }
   for (const std::unique_ptr<JobRun>& run : runs_) {
     if (!run) continue;
     JobResult& result = result_.jobs[run->job];
-    if (!run->master) result.accepted_ms = now_ms_ - workload_.jobs[run->job].submit_ms;
-    settle_waits(*run);
     result.containers = run->containers_ended;
+    if (run->exited) continue;
+    if (result.start_ms == kNoTime) result.accepted_ms = now_ms_ - workload_.jobs[run->job].submit_ms;
+    settle_waits(*run);
     const std::optional<WaitReason> reason =
         run->master || settings_.overheads ? scheduler_.why_waiting(run->app) : WaitReason::kAppLimit;
-    result.diagnostic = stuck_diagnostic(reason, result_.queues[run->queue].path, layout_.topology().node_count() == 0);
+    result.diagnostic = abandoned_ && result.containers_preempted > 0
+                            ? "Its containers are preempted again and again before they can finish."
+                            : stuck_diagnostic(reason, result_.queues[run->queue].path, scenario_);
   }
   close_parallel_jobs();
+  scheduler_.add_shares(result_.queues);
   ledger_.close();
 }
 

@@ -17,7 +17,9 @@ class Event {
  public:
   enum class Kind : std::uint8_t {
     kRefill,  // EventQueue's own.
+    kTick,    // A scheduler's timer. It is asked for, and never queued.
     kPulse,   // A master's empty heartbeat, where those are walked.
+    kExpire,  // A job has outlived its queue's lifetime.
     kUngate,  // Parallel jobs that were held back may be submitted.
     kSubmit,
     kWake,   // A master's heartbeat with something to do.
@@ -94,11 +96,5 @@ class EventQueue {
   BitSet filled_pages_{kPages};
   Heap far_;
 };
-
-// The first heartbeat at or after `time_ms` of something that beats at `phase_ms` in every period.
-inline TimeMs next_beat_ms(TimeMs time_ms, TimeMs phase_ms, TimeMs period_ms) {
-  const TimeMs ahead_ms = phase_ms - time_ms % period_ms;
-  return time_ms + (ahead_ms < 0 ? ahead_ms + period_ms : ahead_ms);
-}
 
 }  // namespace yardage

@@ -43,6 +43,19 @@ std::optional<Gang> GangGate::pick_to_stand_aside() const {
 
 void GangGate::stood_aside(QueueId queue) { aside_.push_back(leave(queue)); }
 
+Resources GangGate::forget(AppId app) {
+  Resources total;
+  const auto goes = [&](const Gang& gang) {
+    if (gang.app == app) total += gang.total;
+    return gang.app == app;
+  };
+  if (const auto own = std::ranges::find(gathering_, app, &Gang::app); own != gathering_.end()) goes(leave(own->queue));
+  std::erase_if(aside_, goes);
+  for (auto& [queue, line] : lines_) std::erase_if(line, [&](const auto& entry) { return goes(entry.second); });
+  std::erase_if(lines_, [](const auto& line) { return line.second.empty(); });
+  return total;
+}
+
 void GangGate::retry() {
   if (aside_.empty()) return;
   for (const Gang& gang : std::exchange(aside_, {})) join(gang);

@@ -37,6 +37,8 @@ class GangGate {
   void stood_aside(QueueId queue);
   // Something has ended, so those that stood aside may try again, after those in line.
   void retry();
+  // Takes out every gang of an application, and returns what they would have needed.
+  Resources forget(AppId app);
   bool has_news() const { return has_news_; }
 
  private:

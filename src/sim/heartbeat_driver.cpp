@@ -25,17 +25,17 @@ class HeartbeatDriver {
         next_node_(layout.first_due(engine.now_ms() - round_ms_)) {}
 
   void run() {
-    while (engine_.expects_more() || engine_.idle()) {
+    while ((engine_.expects_more() || engine_.idle()) && !engine_.abandoned()) {
       if (engine_.idle() && !watching_ && engine_.last_move_ms() != watched_move_ms_) watch(stall_ms());
       // Nothing is to come and the stall could not be broken, so the run ends at the horizon unless something moves.
       if (!watching_ && !engine_.expects_more()) watch(settings_.stuck_after_ms);
-      const Event event = events_.top();
+      const Event event = engine_.next_event();
       if (event.time_ms() >= engine_.now_ms() && !beat_until(event)) continue;
       if (event.kind() == Kind::kRefill) {
         events_.refill();
         continue;
       }
-      events_.pop();
+      if (event.kind() != Kind::kTick) events_.pop();
       engine_.look_ahead();
       engine_.advance(event.time_ms());
       if (event.kind() == Kind::kReport) {

@@ -45,11 +45,18 @@ void run_without_overheads(Engine& engine, Scheduler& scheduler, const Layout& l
     }
   };
 
-  while (true) {
+  while (!engine.abandoned()) {
     while (handle_due_events(engine)) offer_until_quiet();
-    if (engine.idle() && engine.break_stall()) continue;
-    if (engine.events().empty()) return;
-    engine.advance(engine.events().top().time_ms());
+    // A scheduler that acts on timers gets its next one before a stall is taken for real.
+    const Event event = engine.next_event();
+    const bool timer_due = event.kind() == Kind::kTick && event.time_ms() <= engine.last_move_ms() + kMinuteMs;
+    if (!timer_due && engine.idle() && engine.break_stall()) continue;
+    const bool hopeless = !engine.idle() || event.time_ms() > engine.last_move_ms() + settings.stuck_after_ms;
+    if (!engine.expects_more() && hopeless) return;
+    engine.advance(event.time_ms());
+    if (event.kind() != Kind::kTick) continue;
+    engine.handle(event);
+    offer_until_quiet();
   }
 }
 

@@ -16,13 +16,18 @@ Ledger::Ledger(RunResult& result, RowSink* sink, std::size_t resource_types, Tim
       heartbeat_ms_(heartbeat_ms),
       next_sample_ms_(sink == nullptr ? kNever : result.begin_ms),
       types_(resource_types),
-      accounts_(result.queues.size() * types_),
-      changed_(result.queues.size()) {
-  for (QueueId queue = 0; queue < result.queues.size(); ++queue) {
+      changed_(0) {}
+
+void Ledger::add_queues() {
+  const auto known = static_cast<QueueId>(sampled_.size());
+  const auto queues = static_cast<QueueId>(result_.queues.size());
+  accounts_.resize(queues * types_);
+  changed_.grow(queues);
+  for (QueueId queue = known; queue < queues; ++queue) {
     sampled_.push_back({.queue = queue});
-    if (result.queues[queue].leaf) changing(queue);
+    if (result_.queues[queue].leaf) changing(queue);
   }
-  if (sink_ != nullptr) sink_->begin(result.queues);
+  if (sink_ != nullptr) sink_->add_queues(std::span(result_.queues).subspan(known));
 }
 
 void Ledger::end(QueueId leaf, const Resources& size, const ContainerRow& row) {

@@ -15,6 +15,8 @@ class Ledger {
   // Rows go nowhere if `sink` is null.
   Ledger(RunResult& result, RowSink* sink, std::size_t resource_types, TimeMs step_ms, TimeMs heartbeat_ms);
 
+  // Opens accounts for the queues that the result has gained.
+  void add_queues();
   // Comes before the changes of each new time.
   void advance(TimeMs now_ms) {
     if (now_ms > next_sample_ms_) sample(now_ms);

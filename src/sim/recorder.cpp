@@ -20,7 +20,6 @@ class Recorder final : public ForwardingScheduler {
       : ForwardingScheduler(std::move(inner)),
         topology_(layout.topology()),
         types_(scenario.yarn.resource_names.size()),
-        queues_(ForwardingScheduler::queues()),
         log_(log),
         now_ms_(begin_ms) {
     Json properties = Json::object();
@@ -29,26 +28,40 @@ class Recorder final : public ForwardingScheduler {
     }
     write({{"format", "yardage-calls"},
            {"version", 1},
-           {"scheduler", scenario.scheduler == SchedulerKind::kCapacity ? "capacity" : "fifo"},
+           {"scheduler", scheduler_name(scenario.scheduler)},
+           {"begin_ms", begin_ms},
            {"node_heartbeat_ms", scenario.simulation.node_heartbeat_ms},
            {"master_heartbeat_ms", scenario.simulation.master_heartbeat_ms},
            {"resources", scenario.yarn.resource_names},
            {"properties", properties}});
     for (NodeId id = 0; id < topology_.node_count(); ++id) {
       const Node& node = topology_.node(id);
-      write(call(
+      Json line = call(
           "node",
-          {{"host", node.host}, {"rack", node.rack}, {"size", json(node.size)}, {"phase_ms", layout.phase_ms(id)}}));
+          {{"host", node.host}, {"rack", node.rack}, {"size", json(node.size)}, {"phase_ms", layout.phase_ms(id)}});
+      if (!node.label.empty()) line.update({{"label", node.label}, {"exclusive", node.exclusive}});
+      write(std::move(line));
     }
   }
   ~Recorder() override { log_ << R"({"t":)" << now_ms_ << R"(,"call":"end"})" << '\n'; }
 
-  OrRefusal<SizeId> size_for(QueueId queue, const Resources& request, bool master) override {
-    OrRefusal<SizeId> answer = ForwardingScheduler::size_for(queue, request, master);
-    write(call("size", {{"queue", queues_[queue].path},
-                        {"master", master},
-                        {"request", json(request)},
-                        {"size", answer ? json(size(*answer)) : Json()}}));
+  OrRefusal<QueueId> place(const Applicant& applicant, Decisions& decisions) override {
+    OrRefusal<QueueId> answer = ForwardingScheduler::place(applicant, decisions);
+    write(call("place", {{"queue", applicant.queue},
+                         {"user", applicant.user},
+                         {"name", applicant.name},
+                         {"leaf", answer ? Json(queue(*answer).path) : Json()}}),
+          decisions);
+    return answer;
+  }
+
+  OrRefusal<SizeId> size_for(QueueId leaf, const Wanted& wanted) override {
+    OrRefusal<SizeId> answer = ForwardingScheduler::size_for(leaf, wanted);
+    Json line = call("size", {{"queue", queue(leaf).path}, {"master", wanted.master}, {"request", json(wanted.size)}});
+    if (!wanted.label.empty()) line["label"] = wanted.label;
+    line["size"] = answer ? json(size(*answer)) : Json();
+    if (answer) add_partition(line, *answer);
+    write(std::move(line));
     return answer;
   }
 
@@ -61,11 +74,13 @@ class Recorder final : public ForwardingScheduler {
     OrRefusal<void> answer = ForwardingScheduler::submit(submission, decisions);
     if (answer) apps_[submission.app] = {submission.queue, {{kMasterKey, {kMasterPriority, kMasterAllocationId}}}};
     Json line = call("submit", {{"app", submission.app + 1},
-                                {"queue", queues_[submission.queue].path},
+                                {"queue", queue(submission.queue).path},
                                 {"user", submission.user},
                                 {"priority", submission.priority ? Json(*submission.priority) : Json()},
                                 {"master", json(size(*submission.master))},
                                 {"accepted", answer.has_value()}});
+    add_partition(line, *submission.master, "label");
+    if (lifetime_ms(submission.queue) != kNever) line["lifetime_ms"] = lifetime_ms(submission.queue);
     add_master_limit(line, submission.queue);
     write(std::move(line), decisions);
     return answer;
@@ -94,6 +109,7 @@ class Recorder final : public ForwardingScheduler {
                               {"size", json(size(ask.size))},
                               {"count", ask.count},
                               {"places", places}});
+      add_partition(line["asks"].back(), ask.size, "label");
     }
     for (const Container& container : released) line["release"].push_back(container.number);
     write(std::move(line));
@@ -107,12 +123,26 @@ class Recorder final : public ForwardingScheduler {
     write(std::move(line), decisions);
   }
 
-  void finish(AppId app, Decisions& decisions) override {
-    ForwardingScheduler::finish(app, decisions);
-    Json line = call("finish", {{"app", app + 1}});
-    add_master_limit(line, apps_[app].queue);
-    write(std::move(line), decisions);
+  void finish(AppId app, std::span<const Container> held, Decisions& decisions) override {
+    ForwardingScheduler::finish(app, held, decisions);
+    write_ending("finish", app, held, decisions);
     apps_.erase(app);
+  }
+
+  void restart(AppId app, std::span<const Container> held, Decisions& decisions) override {
+    ForwardingScheduler::restart(app, held, decisions);
+    write_ending("restart", app, held, decisions);
+  }
+
+  void tick(Decisions& decisions) override {
+    ForwardingScheduler::tick(decisions);
+    if (!decisions.empty()) write(call("tick", Json::object()), decisions);
+    in_tick_ = true;
+  }
+
+  void end_tick() override {
+    ForwardingScheduler::end_tick();
+    in_tick_ = false;
   }
 
  private:
@@ -124,18 +154,16 @@ class Recorder final : public ForwardingScheduler {
   Json json(const Resources& size) const { return std::span(size.amounts).first(types_); }
 
   Json json(const Decision& decision) const {
-    static constexpr std::array kKinds = {"activate", "grant", "reserve", "unreserve"};
+    static constexpr std::array kKinds = {"activate", "grant", "reserve", "unreserve", "warn", "kill"};
     static constexpr std::array kLocalities = {"node", "rack", "any"};
     const Container& container = decision.container;
     Json result = {{"kind", kKinds[std::to_underlying(decision.kind)]}, {"app", container.app + 1}};
     if (decision.kind == Decision::Kind::kActivate) return result;
     result.update({{"number", container.number}, {"node", container.node}});
-    if (decision.kind == Decision::Kind::kUnreserve) return result;
+    if (decision.kind != Decision::Kind::kGrant && decision.kind != Decision::Kind::kReserve) return result;
     const auto& [priority, allocation_id] = apps_.at(container.app).keys.at(decision.key);
-    result.update({{"priority", priority},
-                   {"allocation_id", allocation_id},
-                   {"size", json(size(container.size))},
-                   {"offers", decision.offers}});
+    result.update({{"priority", priority}, {"allocation_id", allocation_id}, {"size", json(size(container.size))}});
+    if (decision.offers != kUncounted) result["offers"] = decision.offers;
     if (decision.kind == Decision::Kind::kGrant)
       result["locality"] = kLocalities[std::to_underlying(decision.locality)];
     return result;
@@ -143,8 +171,20 @@ class Recorder final : public ForwardingScheduler {
 
   Json call(const char* name, const Json& fields) const {
     Json line = {{"t", now_ms_}, {"call", name}};
+    if (in_tick_) line["in_tick"] = true;
     line.update(fields);
     return line;
+  }
+
+  void write_ending(const char* name, AppId app, std::span<const Container> held, const Decisions& decisions) {
+    Json line = call(name, {{"app", app + 1}});
+    for (const Container& container : held) line["held"].push_back(container.number);
+    add_master_limit(line, apps_[app].queue);
+    write(std::move(line), decisions);
+  }
+
+  void add_partition(Json& line, SizeId size, const char* field = "partition") const {
+    if (partition(size) != kDefaultPartition) line[field] = topology_.partitions()[partition(size)].label;
   }
 
   void add_master_limit(Json& line, QueueId queue) const {
@@ -158,9 +198,9 @@ class Recorder final : public ForwardingScheduler {
 
   const Topology& topology_;
   std::size_t types_;
-  std::vector<QueueResult> queues_;
   std::ostream& log_;
   TimeMs now_ms_;
+  bool in_tick_ = false;
   std::map<AppId, App> apps_;
 };
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/words.h"
+#include "conf/capacity_settings.h"
 #include "sim/drivers.h"
 #include "sim/recorder.h"
 
@@ -22,11 +23,6 @@ std::int64_t jobs_asking(const Workload& workload, Predicate wanted) {
 }
 
 void note_unmodelled_requests(const Workload& workload, Notes& notes) {
-  if (const auto jobs = jobs_asking(workload, [](const Request& request) { return request.label != kNoName; })) {
-    notes.warnings.push_back(
-        std::format("Node labels are not modelled: the label expressions of {} are ignored, and any node may run them.",
-                    count_of(jobs, "job")));
-  }
   if (const auto jobs = jobs_asking(workload, [](const Request& request) { return request.opportunistic; })) {
     notes.warnings.push_back(std::format(
         "Opportunistic containers are not modelled: those of {} are scheduled as guaranteed.", count_of(jobs, "job")));
@@ -40,14 +36,14 @@ void note_slow_granting(const Scenario& scenario, RunResult& result) {
     const TimeMs latency_ms = job.wait_by_reason_ms[std::to_underlying(WaitReason::kSchedulerLatency)];
     const std::int64_t rounds = latency_ms / scenario.simulation.node_heartbeat_ms;
     const std::int64_t most_granted =
-        rounds * std::ssize(scenario.cluster.nodes) * scenario.capacity.max_off_switch_assignments;
+        rounds * std::ssize(scenario.cluster.nodes) * scenario.capacity->max_off_switch_assignments;
     return rounds >= 60 && latency_ms > job.wait_ms / 2 && job.containers > most_granted / 2;
   });
   if (jobs == 0) return;
   result.notes.warnings.push_back(
       std::format("The heartbeat delay of {} comes from granting each node at most {} a heartbeat. Raising "
                   "yarn.scheduler.capacity.per-node-heartbeat.maximum-offswitch-assignments shortens it.",
-                  count_of(jobs, "job"), count_of(scenario.capacity.max_off_switch_assignments, "container")));
+                  count_of(jobs, "job"), count_of(scenario.capacity->max_off_switch_assignments, "container")));
 }
 
 }  // namespace

@@ -62,11 +62,11 @@ OrRefusal<Needs> Sizing::work_out(const Request& request, QueueId queue, bool ma
   const OrRefusal<Resources> whole =
       translate(request.size, master ? settings.default_master : settings.default_container);
   if (!whole) return std::unexpected(whole.error());
-  const OrRefusal<SizeId> size = container(*whole, queue, master);
+  const OrRefusal<SizeId> size = container({*whole, workload_.names[request.label], master}, queue);
   const bool divisible = !master && request.divisible && whole->vcores() > 1;
   if (size && !(divisible && masters_could_shut_out(*size))) return Needs{*size};
   if (!divisible) return std::unexpected(size.error());
-  return split(*whole, request.size.memory_mb() != kUnstated, queue);
+  return split(request, *whole, queue);
 }
 
 OrRefusal<Resources> Sizing::translate(const Resources& stated, const Resources& defaults) const {
@@ -85,14 +85,23 @@ OrRefusal<Resources> Sizing::translate(const Resources& stated, const Resources&
 }
 
 // Hadoop checks each type against the largest node for that type, so it accepts asks that it can never grant.
-OrRefusal<SizeId> Sizing::container(const Resources& size, QueueId queue, bool master) {
-  OrRefusal<SizeId> rounded = scheduler_.size_for(queue, size, master);
+OrRefusal<SizeId> Sizing::container(const Wanted& wanted, QueueId queue) {
+  OrRefusal<SizeId> rounded = scheduler_.size_for(queue, wanted);
   if (!rounded || topology_.shapes().empty()) return rounded;
   const Resources& granted = scheduler_.size(*rounded);
-  const auto holds_it = [&](const Topology::Shape& shape) { return fitting(granted, shape.size) > 0; };
+  const auto holds_it = [&](const Topology::Shape& shape) {
+    return may_use(*rounded, shape) && fitting(granted, shape.size) > 0;
+  };
   if (std::ranges::any_of(topology_.shapes(), holds_it)) return rounded;
-  return std::unexpected(
-      std::format("No node can hold a container of {}", describe(granted, scenario_.yarn.resource_names)));
+  return std::unexpected(std::format("No node{} can hold a container of {}",
+                                     topology_.partitions().size() == 1 ? "" : " with its label",
+                                     describe(granted, scenario_.yarn.resource_names)));
+}
+
+bool Sizing::may_use(SizeId size, const Topology::Shape& shape) const {
+  const PartitionId wanted = scheduler_.partition(size);
+  return shape.partition == wanted ||
+         (wanted == kDefaultPartition && !topology_.partitions()[shape.partition].exclusive);
 }
 
 std::int64_t Sizing::fitting(const Resources& size, const Resources& node, const Resources& taken) const {
@@ -106,13 +115,16 @@ std::int64_t Sizing::fitting(const Resources& size, const Resources& node, const
 // Masters are taken to hold one container of each node or a tenth of it, which is Hadoop's default AM limit.
 std::int64_t Sizing::fitting_beside_masters(SizeId size) const {
   std::int64_t containers = 0;
-  for (const auto& [node, count] : topology_.shapes()) {
+  for (const Topology::Shape& shape : topology_.shapes()) {
+    if (!may_use(size, shape)) continue;
+    const Resources& node = shape.size;
     Resources masters;
     for (const std::size_t type : {kMemory, kVcores}) {
       masters[type] = std::max(
           {scenario_.simulation.default_master[type], scenario_.yarn.minimum_allocation[type], (node[type] + 9) / 10});
     }
-    containers += count * fitting(scheduler_.size(size), node, scenario_.simulation.overheads ? masters : Resources{});
+    containers +=
+        shape.count * fitting(scheduler_.size(size), node, scenario_.simulation.overheads ? masters : Resources{});
   }
   return containers;
 }
@@ -120,21 +132,23 @@ std::int64_t Sizing::fitting_beside_masters(SizeId size) const {
 // It needs nearly a whole node, and there are enough jobs to put a waiting master on every node that could hold it.
 bool Sizing::masters_could_shut_out(SizeId size) const {
   std::int64_t nodes = 0;
-  for (const auto& [node, count] : topology_.shapes()) nodes += fitting(scheduler_.size(size), node) > 0 ? count : 0;
+  for (const Topology::Shape& shape : topology_.shapes()) {
+    if (may_use(size, shape) && fitting(scheduler_.size(size), shape.size) > 0) nodes += shape.count;
+  }
   return nodes > 0 && std::ssize(workload_.jobs) >= nodes && fitting_beside_masters(size) == 0;
 }
 
 // Large pieces gather in few heartbeats and small ones pack well. This takes the largest that leaves room to spare
 // even with masters on every node.
-OrRefusal<Needs> Sizing::split(const Resources& whole, bool memory_stated, QueueId queue) {
+OrRefusal<Needs> Sizing::split(const Request& request, const Resources& whole, QueueId queue) {
   const std::int64_t cores = whole.vcores();
   const auto part = [&](std::int64_t part_cores) {
     Resources size;
     for (std::size_t type = 0; type < kMaxResourceTypes; ++type) {
       size[type] = static_cast<std::int64_t>((__int128_t{whole[type]} * part_cores + cores - 1) / cores);
     }
-    if (!memory_stated) size[kMemory] = whole.memory_mb();
-    return container(size, queue, false);
+    if (request.size.memory_mb() == kUnstated) size[kMemory] = whole.memory_mb();
+    return container({size, workload_.names[request.label]}, queue);
   };
 
   for (std::int64_t each = std::clamp<std::int64_t>(scheduler_.largest_container(queue).vcores(), 1, cores - 1);;

@@ -46,8 +46,9 @@ class Sizing {
   const OrRefusal<Needs>& known(RequestId request, QueueId queue, bool master);
   OrRefusal<Needs> work_out(const Request& request, QueueId queue, bool master);
   OrRefusal<Resources> translate(const Resources& stated, const Resources& defaults) const;
-  OrRefusal<SizeId> container(const Resources& size, QueueId queue, bool master);
-  OrRefusal<Needs> split(const Resources& whole, bool memory_stated, QueueId queue);
+  OrRefusal<SizeId> container(const Wanted& wanted, QueueId queue);
+  bool may_use(SizeId size, const Topology::Shape& shape) const;
+  OrRefusal<Needs> split(const Request& request, const Resources& whole, QueueId queue);
   // How many containers of this size a node holds beside `taken`.
   std::int64_t fitting(const Resources& size, const Resources& node, const Resources& taken = {}) const;
   // How many the cluster holds with masters on every node.

@@ -1,5 +1,6 @@
 #include "conf/assemble.h"
 
+#include "conf/capacity_settings.h"
 #include "conf/given.h"
 #include "conf/keys.h"
 #include "model/workload_builder.h"
@@ -34,7 +35,7 @@ class Assumptions : public ::testing::Test {
   // Each leaf with its share of the cluster in thousandths.
   static std::map<std::string, std::int64_t> shares(const Scenario& scenario) {
     std::map<std::string, std::int64_t> leaves;
-    for (const QueueSettings& queue : scenario.capacity.queues) {
+    for (const QueueSettings& queue : scenario.capacity->queues) {
       if (queue.children.empty()) leaves[queue.path] = std::lround(1000 * queue.absolute_capacity);
     }
     return leaves;
@@ -59,10 +60,10 @@ TEST_F(Assumptions, EachQueueOfTheTraceGetsAnEqualShareAndMayTakeTheWholeCluster
   EXPECT_EQ(shares(scenario),
             (Shares{{"root.ads", 250}, {"root.default", 250}, {"root.etl.daily", 250}, {"root.etl.hourly", 250}}));
   EXPECT_THAT(queues_of_jobs(), ElementsAre("", "ads", "root.etl.daily", "root.etl.hourly", "root.ads"));
-  const QueueSettings& leaf = scenario.capacity.queues.back();
+  const QueueSettings& leaf = scenario.capacity->queues.back();
   EXPECT_EQ(leaf.absolute_maximum, 1);
   EXPECT_EQ(leaf.user_limit_factor, -1);
-  EXPECT_FALSE(scenario.capacity.dominant_resources);
+  EXPECT_FALSE(scenario.capacity->dominant_resources);
   EXPECT_THAT(scenario.notes.assumptions, Contains(HasSubstr("4 queues in the trace has an equal share")));
   EXPECT_THAT(scenario.notes.warnings, ElementsAre());
 }
@@ -80,8 +81,8 @@ TEST_F(Assumptions, ThousandsOfEqualSharesStillAddUpAndNoJobMeetsAnApplicationLi
   for (int job = 0; job < 12'000; ++job) add_job(std::format("q{}", job % 4999));
   const Scenario scenario = assemble("4x8g:8c");
   EXPECT_EQ(shares(scenario).size(), 4999);
-  EXPECT_GE(scenario.capacity.queues.back().max_applications_per_user, 12'000);
-  EXPECT_GE(scenario.capacity.max_applications, 12'000);
+  EXPECT_GE(scenario.capacity->queues.back().max_applications_per_user, 12'000);
+  EXPECT_GE(scenario.capacity->max_applications, 12'000);
 }
 
 TEST_F(Assumptions, MoreQueuesThanTheLimitAreRefused) {
@@ -95,7 +96,7 @@ TEST_F(Assumptions, AnOverrideChangesOneAssumptionAndTheRestFitRoundIt) {
                                                    {"yarn.scheduler.capacity.user-limit-factor", "2"},
                                                    {"yarn.scheduler.maximum-allocation-vcores", "2"}});
   EXPECT_EQ(shares(scenario), (Shares{{"root.a", 700}, {"root.b", 150}, {"root.c", 150}}));
-  EXPECT_EQ(scenario.capacity.queues.back().user_limit_factor, 2);
+  EXPECT_EQ(scenario.capacity->queues.back().user_limit_factor, 2);
   EXPECT_EQ(scenario.yarn.maximum_allocation, Resources::of(65536, 2));
 }
 
@@ -117,7 +118,7 @@ TEST_F(Assumptions, ASiteFileKeepsHadoopsDefaultsAndItsOwnQueues) {
   add_site_file({{key::kRootQueues, "only"}, {"yarn.scheduler.capacity.root.only.capacity", "100"}});
   const Scenario scenario = assemble("1x64g:16c");
   EXPECT_EQ(scenario.yarn.maximum_allocation, Resources::of(8192, 4));
-  EXPECT_EQ(scenario.capacity.queues.back().user_limit_factor, 1);
+  EXPECT_EQ(scenario.capacity->queues.back().user_limit_factor, 1);
   EXPECT_THAT(queues_of_jobs(), ElementsAre("etl.daily"));
   EXPECT_THAT(scenario.notes.assumptions, ElementsAre());
 }
@@ -128,18 +129,18 @@ TEST_F(Assumptions, ExtraResourcesAreDeclaredAndCounted) {
   const Scenario scenario = assemble("2x8g:8c:1gpu:licences=5");
   EXPECT_THAT(scenario.yarn.resource_names, ElementsAre("memory-mb", "vcores", "licences", "yarn.io/gpu"));
   EXPECT_EQ(scenario.cluster.total(), (Resources{{16384, 16, 10, 2}}));
-  EXPECT_TRUE(scenario.capacity.dominant_resources);
+  EXPECT_TRUE(scenario.capacity->dominant_resources);
 }
 
 TEST_F(Assumptions, GpusThatNoJobAsksForStillNeedTheDominantCalculator) {
   add_job("a");
-  EXPECT_TRUE(assemble("2x8g:8c:1gpu").capacity.dominant_resources);
+  EXPECT_TRUE(assemble("2x8g:8c:1gpu").capacity->dominant_resources);
 }
 
 TEST_F(Assumptions, ATraceWithNoMemoryIsScheduledByCores) {
   add_job("a", kCoresOnly);
   const Scenario scenario = assemble("1x1g:64c");
-  EXPECT_TRUE(scenario.capacity.dominant_resources);
+  EXPECT_TRUE(scenario.capacity->dominant_resources);
   EXPECT_EQ(scenario.yarn.minimum_allocation, Resources::of(1, 1));
   EXPECT_EQ(scenario.simulation.default_container, Resources::of(1, 1));
   EXPECT_EQ(scenario.simulation.default_master, Resources::of(1, 1));
@@ -149,7 +150,7 @@ TEST_F(Assumptions, ATraceWithNoMemoryIsScheduledByCores) {
 TEST_F(Assumptions, SlsTasksWithOnlyCoresAreScheduledByThemAndKeepTheDefaultMemory) {
   add_job("a", {.size = Resources::of(kUnstated, 4)});
   const Scenario scenario = assemble("1x64g:8c");
-  EXPECT_TRUE(scenario.capacity.dominant_resources);
+  EXPECT_TRUE(scenario.capacity->dominant_resources);
   EXPECT_EQ(scenario.simulation.default_container, Resources::of(1024, 1));
   EXPECT_THAT(scenario.notes.warnings, ElementsAre());
 }
@@ -157,14 +158,14 @@ TEST_F(Assumptions, SlsTasksWithOnlyCoresAreScheduledByThemAndKeepTheDefaultMemo
 TEST_F(Assumptions, SlsTasksThatStateMemoryKeepTheDefaultCalculator) {
   add_job("a", {.size = Resources::of(kUnstated, 4)});
   add_job("a", {.size = Resources::of(2048, 4)});
-  EXPECT_FALSE(assemble("1x64g:8c").capacity.dominant_resources);
+  EXPECT_FALSE(assemble("1x64g:8c").capacity->dominant_resources);
 }
 
 TEST_F(Assumptions, AConfigurationThatIgnoresCoresIsKeptWithAWarning) {
   add_job("a", kCoresOnly);
   add_site_file({{key::kRootQueues, "a"}, {"yarn.scheduler.capacity.root.a.capacity", "100"}});
   const Scenario scenario = assemble("1x8g:8c");
-  EXPECT_FALSE(scenario.capacity.dominant_resources);
+  EXPECT_FALSE(scenario.capacity->dominant_resources);
   EXPECT_THAT(scenario.notes.warnings, ElementsAre(HasSubstr("ignores cores")));
 }
 

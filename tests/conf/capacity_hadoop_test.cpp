@@ -27,7 +27,8 @@ std::vector<Json> recorded_cases(std::string_view with_field) {
 
 Scenario load(const Properties& properties) {
   Scenario scenario = make_scenario(properties, {}, 1);
-  scenario.capacity = read_capacity_settings(properties, scenario.yarn, scenario.notes);
+  scenario.capacity =
+      std::make_shared<CapacitySettings>(read_capacity_settings(properties, scenario.yarn, scenario.notes));
   return scenario;
 }
 
@@ -69,8 +70,8 @@ void expect_as_in_hadoop(const Properties& properties, const Json& recorded) {
   try {
     const Scenario scenario = load(properties);
     ASSERT_FALSE(hadoops.contains("refused")) << "Hadoop refuses this";
-    ASSERT_EQ(scenario.capacity.queues.size(), hadoops.at("queues").size());
-    for (const QueueSettings& queue : scenario.capacity.queues) {
+    ASSERT_EQ(scenario.capacity->queues.size(), hadoops.at("queues").size());
+    for (const QueueSettings& queue : scenario.capacity->queues) {
       expect_queue(queue, scenario.yarn.resource_names, hadoops.at("queues").at(queue.path));
     }
   } catch (const InputError& error) {
@@ -97,7 +98,7 @@ TEST(CapacityAsInHadoop, LoadsPublicSitesWithTheSameLimits) {
   for (const Json& recorded : cases) {
     Notes notes;
     const std::vector folders = {test::shared_data() / "conf" / recorded.at("shared").get<std::string>()};
-    expect_as_in_hadoop(read_site_files(folders, notes), recorded);
+    expect_as_in_hadoop(read_site_files(folders, notes).properties, recorded);
   }
 }
 

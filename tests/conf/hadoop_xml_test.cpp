@@ -14,7 +14,9 @@ using ::testing::HasSubstr;
 
 class HadoopXml : public ::testing::Test {
  protected:
-  Properties read_paths(const std::vector<std::filesystem::path>& paths) { return read_site_files(paths, notes); }
+  Properties read_paths(const std::vector<std::filesystem::path>& paths) {
+    return read_site_files(paths, notes).properties;
+  }
   Properties read_text(std::string_view text) { return read_paths({folder.write("site.xml", text)}); }
   Properties read(std::string_view body) {
     return read_text(

@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "conf/capacity_settings.h"
 #include "conf/given.h"
 #include "conf/keys.h"
 #include "conf/scenario_bytes.h"
@@ -38,7 +39,7 @@ TEST(Scenario, DefaultsAreThoseOfHadoopAndSls) {
   EXPECT_EQ(scenario.simulation.default_master, Resources::of(1024, 1));
   EXPECT_EQ(scenario.simulation.reduce_slow_start, 0.05);
   EXPECT_TRUE(scenario.simulation.overheads);
-  EXPECT_EQ(scenario.capacity.queues.size(), 2);
+  EXPECT_EQ(scenario.capacity->queues.size(), 2);
 }
 
 TEST(Scenario, ResourceTypesBringTheirOwnLimitsAndOverrideTheSchedulersKeys) {

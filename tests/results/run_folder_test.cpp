@@ -44,7 +44,7 @@ class RunFolderTest : public ::testing::Test {
   std::unique_ptr<RunFolder> start() {
     auto folder = std::make_unique<RunFolder>(out, small.workload, small.cluster, basic_resource_names(),
                                               [](std::ostream& stream) { stream << "the scenario"; });
-    folder->begin(small.run.queues);
+    folder->add_queues(small.run.queues);
     return folder;
   }
   void write(const std::vector<ContainerRow>& containers = {}, const std::vector<TimelineRow>& timeline = {}) {
@@ -130,7 +130,7 @@ TEST_F(RunFolderTest, AFailureOnTheWritingThreadStopsThePublishing) {
   const auto fail = [&] {
     RunFolder folder(out, small.workload, small.cluster, basic_resource_names(),
                      [](std::ostream& stream) { stream.setstate(std::ios::badbit); });
-    folder.begin(small.run.queues);
+    folder.add_queues(small.run.queues);
     folder.publish(small.run, small.summary());
   };
   EXPECT_THAT(fail, refuses("scenario.json", "cannot be written"));

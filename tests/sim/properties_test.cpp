@@ -82,9 +82,9 @@ class PlainWaits final : public ForwardingScheduler {
     if (answer) apps_[submission.app] = {};
     return answer;
   }
-  void finish(AppId app, Decisions& decisions) override {
+  void finish(AppId app, std::span<const Container> held, Decisions& decisions) override {
     apps_.erase(app);
-    ForwardingScheduler::finish(app, decisions);
+    ForwardingScheduler::finish(app, held, decisions);
   }
 
   void advance(TimeMs now_ms) override {

@@ -15,7 +15,7 @@ class Collector final : public RowSink {
  public:
   explicit Collector(Outcomes& outcomes) : outcomes_(outcomes) {}
 
-  void begin(std::span<const QueueResult> /*queues*/) override {}
+  void add_queues(std::span<const QueueResult> /*queues*/) override {}
   void add(std::span<const ContainerRow> rows) override {
     outcomes_.rows.insert(outcomes_.rows.end(), rows.begin(), rows.end());
   }

@@ -22,7 +22,7 @@ bool has_parallel_room(const Queue<N>* queue) {
 
 template <std::size_t N>
 Admission<N>::Admission(const Scenario& scenario, const Calculator<N>& calculator, Tree<N>& tree, Hooks hooks)
-    : settings_(scenario.capacity),
+    : settings_(*scenario.capacity),
       calculator_(calculator),
       master_heartbeat_ms_(scenario.simulation.master_heartbeat_ms),
       hooks_(std::move(hooks)) {

@@ -1,4 +1,5 @@
 #include "sched/capacity/allocator.h"
+#include "sched/java_ids.h"
 
 #include <limits>
 #include <ranges>
@@ -10,21 +11,12 @@ namespace {
 constexpr int kMostRefusalsPerHeartbeat = 1000;
 constexpr NodeId kNodesAhead = 48;
 
-// The hash codes of Hadoop's NodeId and SchedulerRequestKey.
-std::uint32_t node_hash(std::string_view host) { return (8501U * 493217U + java_hash(host)) * 493217U + kNodePort; }
-
-std::uint32_t key_hash(const AskKey& key) {
-  const auto id = static_cast<std::uint64_t>(key.allocation_id);
-  const std::uint32_t priority = 517861U * 9511U + static_cast<std::uint32_t>(key.priority);
-  return (priority * 31 + static_cast<std::uint32_t>(id ^ (id >> 32))) * 31;
-}
-
 }  // namespace
 
 template <std::size_t N>
 Allocator<N>::Allocator(const Scenario& scenario, const Topology& topology, const Calculator<N>& calculator,
                         NodeTable<N>& nodes, Tree<N>& tree, WaitReasons<N>& reasons)
-    : settings_(scenario.capacity),
+    : settings_(*scenario.capacity),
       topology_(topology),
       calculator_(calculator),
       nodes_(nodes),

@@ -20,38 +20,37 @@ class CapacityScheduler final : public Scheduler {
   CapacityScheduler(const Scenario& scenario, const Topology& topology)
       : scenario_(scenario),
         topology_(topology),
-        sizes_(scenario.yarn, topology, /*memory_only=*/N == 1),
+        sizes_(scenario.yarn, topology, {.step = scenario.yarn.minimum_allocation, .memory_only = N == 1}),
         calculator_(Vec::from(topology.total()), Vec::from(scenario.yarn.minimum_allocation)),
         nodes_(topology, calculator_.minimum()),
-        tree_(scenario.capacity, calculator_),
+        tree_(*scenario.capacity, calculator_),
         reasons_(calculator_, nodes_, tree_.root(), scenario.simulation.node_heartbeat_ms),
         allocator_(scenario, topology, calculator_, nodes_, tree_, reasons_),
         admission_(scenario, calculator_, tree_,
                    {.disturb = [this](Leaf<N>& leaf) { allocator_.disturb(leaf); },
                     .standing_changed = [this](App<N>& app) { reasons_.app_changed(app); }}) {}
 
-  std::vector<QueueResult> queues() const override {
-    std::vector<QueueResult> result;
-    result.reserve(scenario_.capacity.queues.size());
+  QueueId queue_count() const override { return static_cast<QueueId>(scenario_.capacity->queues.size()); }
+  QueueResult queue(QueueId id) const override {
+    const QueueSettings& queue = scenario_.capacity->queues[id];
     const auto share = [&](float part) { return Calculator<kMaxResourceTypes>::scale(topology_.total(), part); };
-    for (const QueueSettings& queue : scenario_.capacity.queues) {
-      result.push_back({queue.path, queue.parent, queue.children.empty(), share(queue.absolute_capacity),
-                        share(queue.absolute_maximum)});
-    }
-    return result;
+    return {queue.path, queue.parent, queue.leaf, share(queue.absolute_capacity), share(queue.absolute_maximum)};
   }
-  OrRefusal<QueueId> find_leaf(std::string_view name) const override {
-    return capacity::find_leaf(scenario_.capacity, name);
+  void add_shares(std::span<QueueResult> queues) const override {
+    for (QueueId id = 0; id < queues.size(); ++id) queues[id] = queue(id);
   }
-  OrRefusal<SizeId> size_for(QueueId queue, const Resources& request, bool master) override {
-    const auto size = sizes_.admit(request, scenario_.capacity.queues[queue].maximum_allocation, master);
+  OrRefusal<QueueId> place(const Applicant& applicant, Decisions& /*decisions*/) override {
+    return capacity::find_leaf(*scenario_.capacity, applicant.queue);
+  }
+  OrRefusal<SizeId> size_for(QueueId queue, const Wanted& wanted) override {
+    const auto size = sizes_.admit(wanted, scenario_.capacity->queues[queue].maximum_allocation);
     if (size == amounts_.size()) amounts_.push_back(Vec::from(sizes_[*size]));
     return size;
   }
   const Resources& size(SizeId size) const override { return sizes_[size]; }
   bool counts(std::size_t type) const override { return type < N; }
   Resources largest_container(QueueId queue) const override {
-    return sizes_.largest(scenario_.capacity.queues[queue].maximum_allocation);
+    return sizes_.largest(scenario_.capacity->queues[queue].maximum_allocation);
   }
   Resources most_for(QueueId queue, std::string_view user, SizeId size) const override {
     const Leaf<N>& leaf = tree_.leaf(queue);
@@ -83,7 +82,7 @@ class CapacityScheduler final : public Scheduler {
     admission_.add(app, reasons_.now_ms(), decisions);
     if (submission.master) {
       // The AM limit goes by the size as submitted, and the ask is rounded once more, as every ask is.
-      const SizeId asked = *size_for(submission.queue, size(*submission.master), false);
+      const SizeId asked = *size_for(submission.queue, {size(*submission.master)});
       allocator_.update_ask(app, {kMasterKey, kMasterPriority, kMasterAllocationId, asked, 1}, amounts_[asked]);
     }
     return {};
@@ -118,8 +117,9 @@ class CapacityScheduler final : public Scheduler {
     allocator_.heartbeat(node, decisions);
   }
 
-  void finish(AppId id, Decisions& decisions) override {
+  void finish(AppId id, std::span<const Container> held, Decisions& decisions) override {
     App<N>& app = *apps_[id];
+    release(held);
     allocator_.drop_reservations(app, decisions);
     admission_.remove(app, reasons_.now_ms(), decisions);
     reasons_.forget(app);
@@ -174,7 +174,7 @@ class CapacityScheduler final : public Scheduler {
 
 std::unique_ptr<Scheduler> make_capacity_scheduler(const Scenario& scenario, const Topology& topology) {
   using capacity::CapacityScheduler;
-  if (!scenario.capacity.dominant_resources) return std::make_unique<CapacityScheduler<1>>(scenario, topology);
+  if (!scenario.capacity->dominant_resources) return std::make_unique<CapacityScheduler<1>>(scenario, topology);
   if (scenario.yarn.resource_names.size() == 2) return std::make_unique<CapacityScheduler<2>>(scenario, topology);
   return std::make_unique<CapacityScheduler<kMaxResourceTypes>>(scenario, topology);
 }

@@ -12,7 +12,7 @@
 #include "base/prefetch.h"
 #include "base/time.h"
 #include "conf/capacity_settings.h"
-#include "sched/capacity/calculator.h"
+#include "sched/calculator.h"
 #include "sched/java_hash.h"
 
 namespace yardage::capacity {

@@ -14,7 +14,7 @@ void owe(Memo<N>& memo, const Amounts<N>& room, std::int64_t walks) {
 template <std::size_t N>
 Walk<N>::Walk(const Scenario& scenario, const Topology& topology, const Calculator<N>& calculator,
               const NodeTable<N>& nodes, Queue<N>& root)
-    : settings_(scenario.capacity),
+    : settings_(*scenario.capacity),
       topology_(topology),
       calculator_(calculator),
       nodes_(nodes),

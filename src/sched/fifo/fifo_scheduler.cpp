@@ -19,18 +19,20 @@ class FifoScheduler final : public Scheduler {
   FifoScheduler(const Scenario& scenario, const Topology& topology)
       : yarn_(scenario.yarn),
         topology_(topology),
-        sizes_(yarn_, topology, /*memory_only=*/true),
+        sizes_(yarn_, topology, {.step = yarn_.minimum_allocation, .memory_only = true}),
         nodes_(topology, Memory::from(yarn_.minimum_allocation)),
         clocks_(scenario.simulation.node_heartbeat_ms) {}
 
-  std::vector<QueueResult> queues() const override {
-    const Resources& all = topology_.total();
-    return {{.path = "root", .leaf = false, .guarantee = all, .maximum = all},
-            {.path = "root.default", .parent = 0, .guarantee = all, .maximum = all}};
+  QueueId queue_count() const override { return kOnlyLeaf + 1; }
+  QueueResult queue(QueueId id) const override {
+    return id == kOnlyLeaf ? QueueResult{"root.default", 0, true} : QueueResult{"root", kNoQueue, false};
   }
-  OrRefusal<QueueId> find_leaf(std::string_view /*name*/) const override { return kOnlyLeaf; }
-  OrRefusal<SizeId> size_for(QueueId /*queue*/, const Resources& request, bool master) override {
-    return sizes_.admit(request, yarn_.maximum_allocation, master);
+  void add_shares(std::span<QueueResult> queues) const override {
+    for (QueueResult& queue : queues) queue.guarantee = queue.maximum = topology_.total();
+  }
+  OrRefusal<QueueId> place(const Applicant& /*applicant*/, Decisions& /*decisions*/) override { return kOnlyLeaf; }
+  OrRefusal<SizeId> size_for(QueueId /*queue*/, const Wanted& wanted) override {
+    return refuse_label(wanted).and_then([&] { return sizes_.admit(wanted, yarn_.maximum_allocation); });
   }
   const Resources& size(SizeId size) const override { return sizes_[size]; }
   bool counts(std::size_t type) const override { return type == kMemory; }
@@ -59,7 +61,10 @@ class FifoScheduler final : public Scheduler {
   }
   void start_master(AppId /*app*/, TimeMs /*first_heartbeat_ms*/) override {}
   void stop_master(AppId /*app*/) override {}
-  void finish(AppId app, Decisions& /*decisions*/) override { apps_[app].reset(); }
+  void finish(AppId app, std::span<const Container> held, Decisions& /*decisions*/) override {
+    check(held.empty() && apps_[app]->asks.empty(), "FIFO cuts no application short");
+    apps_[app].reset();
+  }
 
   void allocate(AppId id, std::span<const Ask> asks, std::span<const Container> released) override {
     give_back(released);

@@ -72,7 +72,7 @@ void GraphMaster::collect(TimeMs now_ms, std::vector<Attempt>& ready) {
 
 Master::Ending GraphMaster::launch(const Attempt& attempt, TimeMs now_ms) {
   const std::span<const LaterAttempt> later = later_attempts_of(attempt.task);
-  if (attempt.index < later.size() && later[attempt.index].overlap_after_ms != kNoTime) {
+  if (attempt.index < later.size() && later[attempt.index].overlap_after_ms != kNoTime && copied_.erase(attempt) == 0) {
     timers_.emplace(now_ms + later[attempt.index].overlap_after_ms,
                     Attempt{attempt.stage, attempt.task, attempt.index + 1});
   }
@@ -92,6 +92,12 @@ bool GraphMaster::ended(const Attempt& attempt) {
     for (std::uint32_t child = first; child < stage.children_end; ++child) let_go(children_[child]);
   }
   return stages_left_ == 0 || !retries_.empty() || !unblocked_.empty();
+}
+
+void GraphMaster::preempted(const Attempt& attempt) {
+  const std::span<const LaterAttempt> later = later_attempts_of(attempt.task);
+  if (attempt.index < later.size() && later[attempt.index].overlap_after_ms != kNoTime) copied_.insert(attempt);
+  retries_.push_back(attempt);
 }
 
 TimeMs GraphMaster::ideal_end_ms(TaskId task, TimeMs ready_ms) const {

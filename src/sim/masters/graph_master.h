@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <queue>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -20,6 +21,7 @@ class GraphMaster : public Master {
   void collect(TimeMs now_ms, std::vector<Attempt>& ready) override;
   Ending launch(const Attempt& attempt, TimeMs now_ms) override;
   bool ended(const Attempt& attempt) override;
+  void preempted(const Attempt& attempt) override;
   void expect(const Attempt& attempt) const override { prefetch(&stages_[attempt.stage - first_stage_]); }
   TimeMs next_timer_ms() const override { return timers_.empty() ? kNever : timers_.top().first; }
   bool done(TimeMs /*now_ms*/) const override { return stages_left_ == 0; }
@@ -65,6 +67,7 @@ class GraphMaster : public Master {
   const Job& job_;
   TimeMs releases_from_ms_;
   std::vector<StageId> children_;
+  std::set<Attempt> copied_;  // Preempted attempts whose speculative copy is already under way.
 };
 
 }  // namespace yardage

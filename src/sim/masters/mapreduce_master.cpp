@@ -42,6 +42,11 @@ bool MapReduceMaster::ended(const Attempt& attempt) {
   return GraphMaster::ended(attempt) || reduces_due();
 }
 
+void MapReduceMaster::preempted(const Attempt& attempt) {
+  maps_to_launch_ += !is_reduce(attempt) && is_last(attempt);
+  GraphMaster::preempted(attempt);
+}
+
 TimeMs MapReduceMaster::ideal_ms() const {
   const auto for_tasks = [&](bool reduces, auto&& action) {
     for (const Stage& stage : workload().stages_of(job())) {

@@ -13,6 +13,7 @@ class MapReduceMaster final : public GraphMaster {
   void collect(TimeMs now_ms, std::vector<Attempt>& ready) override;
   Ending launch(const Attempt& attempt, TimeMs now_ms) override;
   bool ended(const Attempt& attempt) override;
+  void preempted(const Attempt& attempt) override;
   TimeMs ideal_ms() const override;
 
  private:

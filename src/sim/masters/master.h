@@ -35,6 +35,8 @@ class Master {
   virtual Ending launch(const Attempt& attempt, TimeMs now_ms) = 0;
   // Returns whether the master now has something to do.
   virtual bool ended(const Attempt& attempt) = 0;
+  // A launched attempt was cut short, and must run again from its start.
+  virtual void preempted(const Attempt& attempt) = 0;
   // A hint that this attempt will end soon, for loading data ahead of time.
   virtual void expect(const Attempt& /*attempt*/) const {}
   // When it next has something to do if no attempt ends, or kNever.

@@ -14,6 +14,7 @@ class StreamMaster final : public Master {
   void collect(TimeMs now_ms, std::vector<Attempt>& ready) override;
   Ending launch(const Attempt& attempt, TimeMs now_ms) override;
   bool ended(const Attempt& attempt) override;
+  void preempted(const Attempt& attempt) override { idle_.push_back(attempt); }
   TimeMs next_timer_ms() const override { return idle_.empty() ? end_ms_ : std::min(next_restart_ms_, end_ms_); }
   bool done(TimeMs now_ms) const override { return now_ms >= end_ms_; }
   TimeMs ideal_ms() const override { return duration_ms_; }

@@ -1,11 +1,13 @@
 package yardage.conformance;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.TreeMap;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
 import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.placement.ApplicationPlacementContext;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceUsage;
@@ -54,6 +56,18 @@ final class CapacitySubject implements Subject {
   @Override
   public CapacityScheduler scheduler() {
     return scheduler;
+  }
+
+  @Override
+  public String leafFor(String named, ApplicationPlacementContext placement) {
+    String name = placement == null ? named : placement.getFullQueuePath();
+    CSQueue queue = Inside.call(scheduler, "getOrCreateQueueFromPlacementContext", null, "", name, placement, false);
+    return queue instanceof AbstractLeafQueue ? queue.getQueuePath() : null;
+  }
+
+  @Override
+  public void describeLimits(ObjectNode all) {
+    CapacityLimits.describe(scheduler.getRootQueue(), all);
   }
 
   @Override

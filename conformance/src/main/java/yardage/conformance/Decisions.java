@@ -15,6 +15,7 @@ final class Decisions {
   private final Sizes sizes;
   private final Map<NodeId, Integer> nodeNumbers = new HashMap<>();
   private ArrayNode made = Json.array();
+  boolean countsOffers;
 
   Decisions(Sizes sizes) {
     this.sizes = sizes;
@@ -42,6 +43,14 @@ final class Decisions {
     about("unreserve", container);
   }
 
+  void warn(RMContainer container) {
+    about("warn", container);
+  }
+
+  void kill(RMContainer container) {
+    about("kill", container);
+  }
+
   ArrayNode take() {
     ArrayNode taken = made;
     made = Json.array();
@@ -61,6 +70,6 @@ final class Decisions {
     ObjectNode decision = about(kind, container);
     decision.put("priority", key.getPriority().getPriority()).put("allocation_id", key.getAllocationRequestId());
     decision.set("size", sizes.write(container.getContainer().getResource()));
-    return decision.put("offers", attempt.getSchedulingOpportunities(key));
+    return countsOffers ? decision.put("offers", attempt.getSchedulingOpportunities(key)) : decision;
   }
 }

@@ -3,15 +3,19 @@ package yardage.conformance;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.NodeLabel;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
@@ -20,10 +24,12 @@ import org.apache.hadoop.yarn.exceptions.InvalidResourceRequestException;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.resourcemanager.RMServerUtils;
 import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsManager;
+import org.apache.hadoop.yarn.server.resourcemanager.placement.ApplicationPlacementContext;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppState;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptState;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerImpl;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AbstractYarnScheduler;
@@ -32,13 +38,14 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ContainerUpdates;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicationAttempt;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerUtils;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAddedSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAttemptAddedSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAttemptRemovedSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppRemovedSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeAddedSchedulerEvent;
 import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
-import org.apache.hadoop.yarn.util.resource.DefaultResourceCalculator;
+import org.apache.hadoop.yarn.util.Records;
 
 /** Makes each call of a log on Hadoop's scheduler, as the ResourceManager would. */
 final class Driver implements AutoCloseable {
@@ -51,27 +58,32 @@ final class Driver implements AutoCloseable {
   private final AbstractYarnScheduler<?, ?> scheduler;
   private final List<StubNode> nodes = new ArrayList<>();
   private final Map<Integer, StubApplication> applications = new HashMap<>();
+  private final Map<String, ApplicationPlacementContext> placements = new HashMap<>(); // The last, by leaf.
 
-  Driver(JsonNode header) {
+  Driver(JsonNode header) throws IOException {
     sizes = new Sizes(header.path("resources"));
     decisions = new Decisions(sizes);
-    site = new Site(Site.configuration(header.path("properties")), Json.text(header, "scheduler"), decisions);
+    site = new Site(Site.configuration(header.path("properties")), header, decisions);
     subject = site.subject;
     scheduler = subject.scheduler();
   }
 
   /** Returns Hadoop's answer, under the names that the log uses. */
-  ObjectNode call(JsonNode call) throws YarnException {
+  ObjectNode call(JsonNode call) throws IOException, YarnException {
     ObjectNode answer = Json.object();
     String name = Json.text(call, "call");
+    site.clock.nowMs = Json.number(call, "t");
     switch (name) {
       case "node" -> addNode(call);
-      case "size" -> answer.set("size", sizes.write(roundedSize(call)));
+      case "place" -> answer.put("leaf", place(call));
+      case "size" -> size(call, answer);
       case "submit" -> submit(call, answer);
       case "heartbeat" -> heartbeat(call);
       case "start" -> start(application(Json.integer(call, "app")));
       case "allocate" -> allocate(call);
-      case "finish" -> finish(Json.integer(call, "app"), answer);
+      case "finish" -> finish(call, answer);
+      case "restart" -> restart(call, answer);
+      case "tick" -> subject.tick();
       case "stop", "end" -> {
       }
       default -> throw new Mismatch("there is no call named " + name);
@@ -79,10 +91,6 @@ final class Driver implements AutoCloseable {
     subject.afterCall();
     ArrayNode made = decisions.take();
     return made.isEmpty() ? answer : answer.set("decisions", made);
-  }
-
-  boolean countsOnlyMemory() {
-    return scheduler.getResourceCalculator() instanceof DefaultResourceCalculator;
   }
 
   Subject subject() {
@@ -105,65 +113,105 @@ final class Driver implements AutoCloseable {
     site.close();
   }
 
-  private void addNode(JsonNode call) {
-    StubNode node =
-        new StubNode(site.context, Json.text(call, "host"), Json.text(call, "rack"), sizes.read(call.path("size")));
+  private void addNode(JsonNode call) throws IOException {
+    String label = call.path("label").asText();
+    StubNode node = new StubNode(
+        site.context, Json.text(call, "host"), Json.text(call, "rack"), sizes.read(call.path("size")), label);
+    if (!label.isEmpty()) {
+      RMNodeLabelsManager labels = site.context.getNodeLabelManager();
+      labels.addToCluserNodeLabels(List.of(NodeLabel.newInstance(label, call.path("exclusive").asBoolean())));
+      labels.addLabelsToNode(Map.of(node.id, Set.of(label)));
+    }
     nodes.add(node);
     decisions.addNode(node.id);
     site.send(new NodeAddedSchedulerEvent(node.node));
   }
 
-  /** Null if the request is refused. */
-  private Resource roundedSize(JsonNode call) {
+  /** Null if the job is refused. */
+  private String place(JsonNode call) {
+    ApplicationSubmissionContext job = Records.newRecord(ApplicationSubmissionContext.class);
+    job.setQueue(Json.text(call, "queue"));
+    job.setApplicationName(Json.text(call, "name"));
+    try {
+      ApplicationPlacementContext placement =
+          site.context.getQueuePlacementManager().placeApplication(job, Json.text(call, "user"));
+      String leaf = subject.leafFor(job.getQueue(), placement);
+      placements.put(leaf, placement);
+      return leaf;
+    } catch (YarnException refused) {
+      return null;
+    }
+  }
+
+  private void size(JsonNode call, ObjectNode answer) {
     String queue = Json.text(call, "queue");
-    ResourceRequest ask = ask(0, NO_ALLOCATION_ID, ResourceRequest.ANY, sizes.read(call.path("request")), 1);
-    ask.setNodeLabelExpression(null);
+    ResourceRequest ask = ask(
+        0, NO_ALLOCATION_ID, ResourceRequest.ANY, sizes.read(call.path("request")), 1, call.path("label").textValue());
     Resource queueMaximum = scheduler.getMaximumResourceCapability(queue);
     boolean labels = YarnConfiguration.areNodeLabelsEnabled(site.context.getYarnConfiguration());
+    answer.putNull("size");
     try {
       RMServerUtils.normalizeAndValidateRequests(List.of(ask), queueMaximum, queue, scheduler, site.context, labels);
     } catch (InvalidResourceRequestException refused) {
-      return null;
+      return;
     }
-    // A master is rounded on submission, within its queue's maximum. A task is rounded by allocate, which knows only
-    // the cluster's.
-    Resource cap = call.path("master").asBoolean() ? queueMaximum : scheduler.getMaximumResourceCapability();
-    return scheduler.getNormalizedResource(ask.getCapability(), cap);
+    // A master is rounded on submission, within its queue's maximum. A task is rounded by allocate, which only in the
+    // Fair Scheduler knows more than the cluster's.
+    boolean byQueue = call.path("master").asBoolean() || subject instanceof FairSubject;
+    ask.setCapability(scheduler.getNormalizedResource(
+        ask.getCapability(), byQueue ? queueMaximum : scheduler.getMaximumResourceCapability()));
+    if (subject.allows(queue, ask)) {
+      answer.set("size", sizes.write(ask.getCapability()));
+      if (ask.getNodeLabelExpression() != null && !ask.getNodeLabelExpression().isEmpty()) {
+        answer.put("partition", ask.getNodeLabelExpression());
+      }
+    }
   }
 
   private void submit(JsonNode call, ObjectNode answer) throws YarnException {
     int number = Json.integer(call, "app");
     String queue = Json.text(call, "queue");
     String user = Json.text(call, "user");
-    ResourceRequest masterAsk = ask(0, NO_ALLOCATION_ID, ResourceRequest.ANY, sizes.read(call.path("master")), 1);
+    ResourceRequest masterAsk =
+        ask(0, NO_ALLOCATION_ID, ResourceRequest.ANY, sizes.read(call.path("master")), 1, call.path("label").asText());
     StubApplication application = new StubApplication(site.context, number, queue, masterAsk, this::noteActivation);
     site.context.getRMApps().put(application.id, application.app);
 
     Priority wanted = call.path("priority").isNull() ? null : Priority.newInstance(Json.integer(call, "priority"));
     Priority priority = scheduler.checkAndGetApplicationPriority(
         wanted, UserGroupInformation.createRemoteUser(user), queue, application.id);
-    boolean accepted = site.send(new AppAddedSchedulerEvent(application.id, queue, user, null, priority))
-                           .stream()
-                           .anyMatch(event -> event.getType() == RMAppEventType.APP_ACCEPTED);
+    boolean accepted =
+        site.send(new AppAddedSchedulerEvent(application.id, queue, user, false, null, priority, placements.get(queue)))
+            .stream()
+            .anyMatch(event -> event.getType() == RMAppEventType.APP_ACCEPTED);
     answer.put("accepted", accepted);
     if (accepted) {
       applications.put(number, application);
-      pinStartTime(scheduler.getSchedulerApplications(), application.id, Json.number(call, "t"));
-      site.send(new AppAttemptAddedSchedulerEvent(application.attemptId, false));
-      allocate(application, List.of(masterAsk), List.of());
+      pinStartTimes(scheduler.getSchedulerApplications(), application.id);
+      beginAttempt(application);
+    }
+    long lifetimeS = scheduler.checkAndGetApplicationLifetime(queue, -1, null);
+    if (lifetimeS > 0) {
+      answer.put("lifetime_ms", lifetimeS * 1000);
     }
     putMasterLimit(queue, answer);
   }
 
+  private void beginAttempt(StubApplication application) {
+    site.send(new AppAttemptAddedSchedulerEvent(application.attemptId, false));
+    // Hadoop counts down the request that it is given.
+    allocate(application, List.of(ResourceRequest.clone(application.masterAsk)), List.of());
+  }
+
   /** An attempt reads the system clock as it is made. This corrects it before any queue has sorted by it. */
-  private static <T extends SchedulerApplicationAttempt> void pinStartTime(
-      Map<ApplicationId, SchedulerApplication<T>> all, ApplicationId id, long timeMs) {
+  private <T extends SchedulerApplicationAttempt> void pinStartTimes(
+      Map<ApplicationId, SchedulerApplication<T>> all, ApplicationId id) {
     SchedulerApplication<T> added = all.get(id);
     all.put(
         id, new SchedulerApplication<T>(added.getQueue(), added.getUser(), added.getPriority(), added.isUnmanagedAM()) {
           @Override
           public void setCurrentAppAttempt(T attempt) {
-            Site.setField(SchedulerApplicationAttempt.class, "startTime", attempt, Site.CLUSTER_TIMESTAMP + timeMs);
+            Inside.set(attempt, "startTime", site.clock.getTime());
             super.setCurrentAppAttempt(attempt);
           }
         });
@@ -227,7 +275,7 @@ final class Driver implements AutoCloseable {
       if (count < 0) {
         throw new Mismatch("this leaves " + count + " containers wanted at " + place);
       }
-      asks.add(ask(priority, allocationId, place, sizes.read(ask.path("size")), count));
+      asks.add(ask(priority, allocationId, place, sizes.read(ask.path("size")), count, ask.path("label").asText()));
     });
   }
 
@@ -235,16 +283,39 @@ final class Driver implements AutoCloseable {
     return scheduler.allocate(application.attemptId, asks, null, release, null, null, new ContainerUpdates());
   }
 
-  private void finish(int number, ObjectNode answer) {
+  private void finish(JsonNode call, ObjectNode answer) {
+    StubApplication application = endAttempt(call);
+    site.send(new AppRemovedSchedulerEvent(application.id, RMAppState.FINISHED));
+    site.context.getRMApps().remove(application.id);
+    applications.remove(application.id.getId());
+    putMasterLimit(application.queue, answer);
+  }
+
+  private void restart(JsonNode call, ObjectNode answer) {
+    StubApplication application = endAttempt(call);
+    application.nextAttempt();
+    beginAttempt(application);
+    putMasterLimit(application.queue, answer);
+  }
+
+  /** Hadoop would free what is held in the order of a hash map, which shows only in the last bit of a sum. */
+  private StubApplication endAttempt(JsonNode call) {
+    int number = Json.integer(call, "app");
     StubApplication application = application(number);
+    for (JsonNode held : call.path("held")) {
+      RMContainer container = scheduler.getRMContainer(application.container(held.asLong()));
+      if (container == null) {
+        throw new Mismatch("in Hadoop this application does not hold container " + held);
+      }
+      ((RMContainerImpl) container).setContainerRequest(null);
+      scheduler.completedContainer(container,
+          SchedulerUtils.createAbnormalContainerStatus(container.getContainerId(), ""), RMContainerEventType.KILL);
+    }
     if (!attempt(number).getLiveContainers().isEmpty()) {
       throw new Mismatch("in Hadoop this application still holds " + attempt(number).getLiveContainers());
     }
     site.send(new AppAttemptRemovedSchedulerEvent(application.attemptId, RMAppAttemptState.FINISHED, false));
-    site.send(new AppRemovedSchedulerEvent(application.id, RMAppState.FINISHED));
-    site.context.getRMApps().remove(application.id);
-    applications.remove(number);
-    putMasterLimit(application.queue, answer);
+    return application;
   }
 
   private void putMasterLimit(String queue, ObjectNode answer) {
@@ -270,14 +341,15 @@ final class Driver implements AutoCloseable {
     return container;
   }
 
-  private static ResourceRequest ask(int priority, long allocationId, String place, Resource size, int count) {
+  private static ResourceRequest ask(
+      int priority, long allocationId, String place, Resource size, int count, String label) {
     return ResourceRequest.newBuilder()
         .priority(Priority.newInstance(priority))
         .allocationRequestId(allocationId)
         .resourceName(place)
         .capability(size)
         .numContainers(count)
-        .nodeLabelExpression(RMNodeLabelsManager.NO_LABEL)
+        .nodeLabelExpression(label)
         .build();
   }
 }

@@ -2,6 +2,7 @@ package yardage.conformance;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.hadoop.yarn.server.resourcemanager.placement.ApplicationPlacementContext;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicationAttempt;
@@ -20,6 +21,11 @@ final class FifoSubject implements Subject {
   @Override
   public FifoScheduler scheduler() {
     return scheduler;
+  }
+
+  @Override
+  public String leafFor(String named, ApplicationPlacementContext placement) {
+    return "root.default";
   }
 
   @Override

@@ -10,8 +10,8 @@ import java.nio.file.Path;
 
 /**
  * Answers requests from standard input, one JSON object a line, with one line each: {@code {"replay": FILE}} replays a
- * call log, and {@code {"properties": {...}}} or {@code {"files": [...]}} loads a Capacity configuration. The exit
- * status is 1 if any replay failed.
+ * call log, and {@code {"properties": {...}}} or {@code {"files": [...]}} loads a configuration for its {@code
+ * scheduler}. Either may name the Fair Scheduler's {@code allocations} file. The exit status is 1 if any replay failed.
  */
 public final class Main {
   private Main() {}
@@ -33,8 +33,9 @@ public final class Main {
     BufferedReader input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
     for (String line = input.readLine(); line != null; line = input.readLine()) {
       JsonNode request = Json.parse(line);
-      ObjectNode answer =
-          request.has("replay") ? Replay.run(Path.of(request.get("replay").asText())) : Limits.load(request);
+      ObjectNode answer = request.has("replay")
+          ? Replay.run(Path.of(request.get("replay").asText()), request.get("allocations"))
+          : Limits.load(request);
       allPassed &= !answer.has("failure");
       System.out.println(answer);
     }

@@ -30,18 +30,18 @@ final class Replay {
 
   private Replay(JsonNode header, Driver driver) {
     this.driver = driver;
-    this.timetable = new Timetable(header);
+    this.timetable = new Timetable(header, driver.subject()::nextTickMs);
   }
 
   /** Returns {@code counts} of what agreed and, unless everything did, a {@code failure} to show. */
-  static ObjectNode run(Path log) {
+  static ObjectNode run(Path log, JsonNode allocations) {
     ObjectNode result = Json.object();
     try (BufferedReader lines = Files.newBufferedReader(log)) {
       JsonNode header = Json.parse(Objects.requireNonNullElse(lines.readLine(), ""));
       if (!header.path("format").asText().equals("yardage-calls") || header.path("version").asInt() != 1) {
         throw new Mismatch("this is not a call log of version 1");
       }
-      try (Driver driver = new Driver(header)) {
+      try (Driver driver = new Driver(((ObjectNode) header).set("allocations", allocations))) {
         new Replay(header, driver).run(log, lines, result);
       }
     } catch (IOException | RuntimeException error) {
@@ -71,7 +71,7 @@ final class Replay {
     counts.forEach(result.putObject("counts")::put);
   }
 
-  private void replay(JsonNode logged) throws YarnException {
+  private void replay(JsonNode logged) throws IOException, YarnException {
     call = logged;
     rebuilt = false;
     for (JsonNode left = timetable.nextBefore(logged); left != null; left = timetable.nextBefore(logged)) {
@@ -83,7 +83,7 @@ final class Replay {
     compare(logged, false);
   }
 
-  private void compare(JsonNode next, boolean leftOut) throws YarnException {
+  private void compare(JsonNode next, boolean leftOut) throws IOException, YarnException {
     call = next;
     rebuilt = leftOut;
     ObjectNode hadoops = driver.call(call);
@@ -97,7 +97,7 @@ final class Replay {
 
   private ObjectNode loggedAnswer() {
     ObjectNode logged = Json.object();
-    for (String field : List.of("accepted", "master_limit")) {
+    for (String field : List.of("leaf", "partition", "accepted", "lifetime_ms", "master_limit")) {
       if (call.has(field)) {
         logged.set(field, call.get(field));
       }
@@ -110,7 +110,7 @@ final class Replay {
 
   /** Under the default calculator, Hadoop fills the other amounts of a size with values that nothing reads. */
   private JsonNode counted(ObjectNode whole) {
-    if (whole.isEmpty() || !driver.countsOnlyMemory()) {
+    if (whole.isEmpty() || !driver.subject().countsOnlyMemory()) {
       return whole;
     }
     ObjectNode copy = whole.deepCopy();
@@ -127,6 +127,9 @@ final class Replay {
   private void tally(JsonNode agreed) {
     if (agreed.has("size")) {
       count(agreed.get("size").isNull() ? "size refused" : "size rounded");
+    }
+    if (agreed.has("leaf")) {
+      count(agreed.get("leaf").isNull() ? "placement refused" : "placement");
     }
     if (agreed.has("accepted")) {
       count(agreed.get("accepted").asBoolean() ? "application accepted" : "application rejected");

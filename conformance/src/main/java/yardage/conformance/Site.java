@@ -2,16 +2,20 @@ package yardage.conformance;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.io.InputStream;
-import java.lang.reflect.Field;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.metrics2.impl.MetricsSystemImpl;
 import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
+import org.apache.hadoop.security.Groups;
 import org.apache.hadoop.security.NullGroupsMapping;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.util.ReflectionUtils;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.Container;
@@ -35,6 +39,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
 import org.apache.hadoop.yarn.server.resourcemanager.ahs.RMApplicationHistoryWriter;
 import org.apache.hadoop.yarn.server.resourcemanager.metrics.NoOpSystemMetricPublisher;
 import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsManager;
+import org.apache.hadoop.yarn.server.resourcemanager.placement.PlacementManager;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.ContainerAllocationExpirer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AbstractYarnScheduler;
@@ -42,6 +47,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.constraint.AllocationTagsManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairSchedulerConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.security.NMTokenSecretManagerInRM;
 import org.apache.hadoop.yarn.server.resourcemanager.security.RMContainerTokenSecretManager;
 import org.apache.hadoop.yarn.util.resource.ResourceUtils;
@@ -71,22 +77,39 @@ final class Site implements AutoCloseable {
 
   final RMContextImpl context;
   final Subject subject;
+  final VirtualClock clock;
   private final List<Event<?>> events = new ArrayList<>();
 
-  /** Throws whatever Hadoop does if it refuses the configuration. */
-  Site(Configuration conf, String schedulerName, Decisions decisions) {
+  /**
+   * {@code header} gives the {@code scheduler}, and may give {@code begin_ms} and the path of its {@code allocations}.
+   * Throws whatever Hadoop does if it refuses the configuration.
+   */
+  Site(Configuration conf, JsonNode header, Decisions decisions) throws IOException {
     pin(conf);
     resetStaticState(conf);
+    clock = new VirtualClock(header.path("begin_ms").asLong());
     // Only now, since even a scheduler's constructor reads the resource types.
-    subject = Subject.named(schedulerName, decisions);
+    subject = Subject.named(Json.text(header, "scheduler"), decisions, clock);
+    decisions.countsOffers = subject.countsOffers();
     context = newContext(conf);
     AbstractYarnScheduler<?, ?> scheduler = subject.scheduler();
+    Path written = header.hasNonNull("allocations") ? null : AllocationFile.write(conf);
+    conf.set(FairSchedulerConfiguration.ALLOCATION_FILE,
+        written != null ? written.toString() : header.path("allocations").asText("none"));
     ReflectionUtils.setConf(scheduler, conf);
+    scheduler.setClock(clock);
     scheduler.setRMContext(context);
     context.setScheduler(scheduler);
-    scheduler.init(conf);
+    try {
+      scheduler.init(conf);
+    } finally {
+      if (written != null) {
+        Files.delete(written);
+      }
+    }
     // Otherwise the real clock decides when the largest node starts to cap requests.
     scheduler.getNodeTracker().setForceConfiguredMaxAllocation(false);
+    subject.afterInit();
   }
 
   static Configuration configuration(JsonNode properties) {
@@ -109,6 +132,7 @@ final class Site implements AutoCloseable {
 
   private static void pin(Configuration conf) {
     conf.setBoolean(CapacitySchedulerConfiguration.SCHEDULE_ASYNCHRONOUSLY_ENABLE, false);
+    conf.setBoolean("yarn.scheduler.fair.continuous-scheduling-enabled", false);
     conf.setBoolean(YarnConfiguration.YARN_ACL_ENABLE, false);
     conf.set(YarnConfiguration.SCHEDULER_CONFIGURATION_STORE_CLASS, YarnConfiguration.FILE_CONFIGURATION_STORE);
     // A site's files may name a directory server or a remote file system, and a replay must contact neither.
@@ -129,7 +153,11 @@ final class Site implements AutoCloseable {
     DefaultMetricsSystem.setMiniClusterMode(true);
     DefaultMetricsSystem.setInstance(new MetricsSystemImpl());
     YarnAuthorizationProvider.destroy();
-    setField(ResourceManager.class, "clusterTimeStamp", null, CLUSTER_TIMESTAMP);
+    Inside.set(ResourceManager.class, "clusterTimeStamp", CLUSTER_TIMESTAMP);
+    Configuration users = new Configuration(false);
+    conf.getValByRegex("^hadoop.(security.group.mapping|user.group.static.mapping.overrides)$").forEach(users::set);
+    Groups.getUserToGroupsMappingServiceWithLoadedConfiguration(users);
+    UserGroupInformation.setConfiguration(users);
   }
 
   private RMContextImpl newContext(Configuration conf) {
@@ -143,6 +171,7 @@ final class Site implements AutoCloseable {
     context.setYarnConfiguration(conf);
     context.setConfigurationProvider(new NoFiles());
     context.setNodeLabelManager(labels);
+    context.setQueuePlacementManager(new PlacementManager());
     context.setAllocationTagsManager(new AllocationTagsManager(context));
     context.setSystemMetricsPublisher(new NoOpSystemMetricPublisher());
     context.setRMApplicationHistoryWriter(new RMApplicationHistoryWriter() {
@@ -152,16 +181,6 @@ final class Site implements AutoCloseable {
       }
     });
     return context;
-  }
-
-  static void setField(Class<?> type, String name, Object owner, long value) {
-    try {
-      Field field = type.getDeclaredField(name);
-      field.setAccessible(true);
-      field.setLong(owner, value);
-    } catch (ReflectiveOperationException error) {
-      throw new IllegalStateException("this version of Hadoop has no " + type.getName() + "." + name, error);
-    }
   }
 
   /** Every setting is in the Configuration already, so each further file that Hadoop asks for is empty. */

@@ -15,12 +15,13 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttempt;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptMetrics;
 import org.apache.hadoop.yarn.util.Records;
 
-/** An application and its only attempt, as the scheduler sees them. */
+/** An application and its present attempt, as the scheduler sees them. */
 final class StubApplication {
   final ApplicationId id;
-  final ApplicationAttemptId attemptId;
   final String queue;
+  final ResourceRequest masterAsk;
   final RMApp app;
+  ApplicationAttemptId attemptId;
   Container masterContainer;
   boolean activated;
 
@@ -30,6 +31,7 @@ final class StubApplication {
     this.id = ApplicationId.newInstance(Site.CLUSTER_TIMESTAMP, number);
     this.attemptId = ApplicationAttemptId.newInstance(id, 1);
     this.queue = queue;
+    this.masterAsk = masterAsk;
     RMAppAttempt attempt = new Stub<>(RMAppAttempt.class)
                                .constant("getRMAppAttemptMetrics", new RMAppAttemptMetrics(attemptId, context))
                                .answer("getMasterContainer", () -> masterContainer)
@@ -40,7 +42,14 @@ final class StubApplication {
               .constant("getApplicationSchedulingEnvs", Map.of())
               .constant("getAMResourceRequests", List.of(masterAsk))
               .constant("getCurrentAppAttempt", attempt)
+              .constant("setQueue", null)
               .build();
+  }
+
+  void nextAttempt() {
+    attemptId = ApplicationAttemptId.newInstance(id, attemptId.getAttemptId() + 1);
+    masterContainer = null;
+    activated = false;
   }
 
   ContainerId container(long number) {

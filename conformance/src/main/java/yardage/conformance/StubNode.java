@@ -22,7 +22,7 @@ final class StubNode {
   final RMNode node;
   private List<UpdatedContainerInfo> news = List.of();
 
-  StubNode(RMContext context, String host, String rack, Resource size) {
+  StubNode(RMContext context, String host, String rack, Resource size, String label) {
     id = NodeId.newInstance(host, PORT);
     node = new Stub<>(RMNode.class)
                .constant("getNodeID", id)
@@ -32,7 +32,7 @@ final class StubNode {
                .constant("getRackName", rack)
                .constant("getTotalCapability", size)
                .constant("getState", NodeState.RUNNING)
-               .constant("getNodeLabels", Set.of())
+               .constant("getNodeLabels", label.isEmpty() ? Set.of() : Set.of(label))
                .constant("getRMContext", context)
                .constant("getNodeUtilization", null)
                .constant("getAggregatedContainersUtilization", null)

@@ -4,11 +4,15 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Comparator;
 import java.util.PriorityQueue;
+import java.util.function.LongSupplier;
 
-/** Rebuilds the heartbeats of nodes and masters that a log leaves out, and holds the log to its order of calls. */
+/**
+ * Rebuilds the ticks and the heartbeats of nodes and masters that a log leaves out, and holds the log to its order of
+ * calls.
+ */
 final class Timetable {
   /** The steps of one millisecond, in order. */
-  private enum Step { MASTERS, CALLS, NODES }
+  private enum Step { TIMERS, MASTERS, CALLS, NODES }
 
   private record Turn(long timeMs, Step step, int number) implements Comparable<Turn> {
     private static final Comparator<Turn> ORDER =
@@ -22,11 +26,13 @@ final class Timetable {
 
   private final long nodePeriodMs;
   private final long masterPeriodMs;
+  private final LongSupplier nextTickMs;
   private final PriorityQueue<Turn> due = new PriorityQueue<>();
   private Turn now = new Turn(Long.MIN_VALUE, Step.MASTERS, 0);
   private int nodeCount;
 
-  Timetable(JsonNode header) {
+  Timetable(JsonNode header, LongSupplier nextTickMs) {
+    this.nextTickMs = nextTickMs;
     nodePeriodMs = Json.number(header, "node_heartbeat_ms");
     masterPeriodMs = Json.number(header, "master_heartbeat_ms");
     if (nodePeriodMs <= 0 || masterPeriodMs <= 0) {
@@ -36,6 +42,11 @@ final class Timetable {
 
   /** The next call that was left out before {@code logged}, or null once there are no more. */
   JsonNode nextBefore(JsonNode logged) {
+    Turn tick = new Turn(nextTickMs.getAsLong(), Step.TIMERS, 0);
+    if (tick.compareTo(turnOf(logged)) < 0 && (due.isEmpty() || tick.compareTo(due.peek()) < 0)) {
+      now = tick;
+      return Json.object().put("t", tick.timeMs).put("call", "tick");
+    }
     if (due.isEmpty() || due.peek().compareTo(turnOf(logged)) >= 0) {
       return null;
     }
@@ -63,6 +74,11 @@ final class Timetable {
         }
         advance();
       }
+      case "tick" -> {
+        if (turn.timeMs != nextTickMs.getAsLong()) {
+          throw new Mismatch("none of Hadoop's timers is due");
+        }
+      }
       case "start" -> {
         Turn first = new Turn(Json.number(logged, "first_heartbeat_ms"), Step.MASTERS, Json.integer(logged, "app"));
         if (first.compareTo(now) < 0) {
@@ -87,11 +103,13 @@ final class Timetable {
 
   private Turn turnOf(JsonNode logged) {
     long timeMs = Json.number(logged, "t");
-    Turn amongCalls = new Turn(timeMs, Step.CALLS, 0);
+    Turn amongCalls = new Turn(timeMs, logged.has("in_tick") ? Step.TIMERS : Step.CALLS, 0);
     return switch (Json.text(logged, "call")) {
       case "heartbeat" -> new Turn(timeMs, Step.NODES, Json.integer(logged, "node"));
-      // These come straight after the heartbeat that caused them.
-      case "start", "finish", "end" -> timeMs == now.timeMs ? now : amongCalls;
+      case "tick" ->
+        new Turn(timeMs, Step.TIMERS, 0);
+        // These come straight after the heartbeat that caused them.
+      case "start", "finish", "end" -> timeMs == now.timeMs&& now.step == Step.NODES ? now : amongCalls;
       default -> amongCalls;
     };
   }

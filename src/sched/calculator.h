@@ -8,7 +8,7 @@
 
 #include "model/resources.h"
 
-namespace yardage::capacity {
+namespace yardage {
 
 // Hadoop's arithmetic on resources, rounding included. One type is the DefaultResourceCalculator, which sees memory
 // alone; more are the DominantResourceCalculator, which ranks amounts by their largest share of the cluster.
@@ -104,4 +104,4 @@ class Calculator {
   Vec minimum_;
 };
 
-}  // namespace yardage::capacity
+}  // namespace yardage

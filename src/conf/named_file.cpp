@@ -1,4 +1,4 @@
-#include "conf/placement/named_file.h"
+#include "conf/named_file.h"
 
 #include <format>
 #include <system_error>
@@ -14,8 +14,12 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t kMaxFileBytes = 64 << 20;
 
-fs::path locate(const Properties& properties, std::string_view key) {
-  const fs::path named = properties.get_trimmed(key, "");
+}  // namespace
+
+fs::path find_named_file(const Properties& properties, std::string_view key) {
+  std::string text = properties.get_trimmed(key, "");
+  if (text.starts_with("file://")) text.erase(0, 7);
+  const fs::path named = text;
   const std::string place = properties.place(key);
   const fs::path source = place.substr(0, place.rfind(':'));
   std::error_code ignored;
@@ -30,10 +34,8 @@ fs::path locate(const Properties& properties, std::string_view key) {
                    std::format("Copy it beside the site's other files, or pass -D {}=PATH", key));
 }
 
-}  // namespace
-
 NamedFile read_named_file(const Properties& properties, std::string_view key) {
-  NamedFile file{.path = locate(properties, key)};
+  NamedFile file{.path = find_named_file(properties, key)};
   file.text = read_file(file.path, kMaxFileBytes);
   if (file.text.contains('\0')) throw InputError(file.path.string(), "is not plain text", "Save it as UTF-8");
   if (file.text.starts_with("\xEF\xBB\xBF")) file.text.erase(0, 3);

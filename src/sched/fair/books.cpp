@@ -1,0 +1,132 @@
+#include "sched/fair/books.h"
+
+namespace yardage::fair {
+
+namespace {
+
+// A maximum allocation wins over the minimum.
+Resources smallest_container(const Scenario& scenario, const Topology& topology) {
+  Resources smallest = min_each(scenario.yarn.minimum_allocation, topology.largest());
+  for (const auto& [path, queue] : scenario.fair->queues) smallest = min_each(smallest, queue.largest_container);
+  return smallest;
+}
+
+}  // namespace
+
+template <std::size_t N>
+Books<N>::Books(const Scenario& scenario, const Topology& topology)
+    : topology_(topology),
+      node_heartbeat_ms_(scenario.simulation.node_heartbeat_ms),
+      nodes_(topology, Vec::from(smallest_container(scenario, topology))),
+      tree_(scenario, topology),
+      shares_(scenario, tree_),
+      reasons_(tree_, nodes_, node_heartbeat_ms_),
+      spare_(tree_.policies().cluster()),
+      reservations_(topology.node_count()) {}
+
+template <std::size_t N>
+void Books<N>::refresh_spare() {
+  const Vec spare = tree_.policies().cluster() - tree_.root().used;
+  if (std::exchange(spare_, spare) != spare) tree_.root().disturb();
+}
+
+template <std::size_t N>
+void Books<N>::asks_changed(App<N>& app, const Vec& more_pending) {
+  app.pending += more_pending;
+  shares_.demand_changed(app);
+  reasons_.app_changed(app);
+  tree_.refile(app);
+}
+
+template <std::size_t N>
+void Books<N>::update_ask(App<N>& app, const Ask& ask, const Vec& size) {
+  Key<N>& key = app.asks.key_for(ask);
+  key.size = size;
+  const std::int32_t more = ask.count - key.count;
+  app.asks.update(key, ask);
+  if (more != 0) {
+    asks_changed(app, size * more);
+  } else if (!app.reservations.empty() || is_starved(app)) {
+    // A place that it now names may let it reserve more.
+    app.leaf->disturb();
+  }
+}
+
+template <std::size_t N>
+void Books<N>::restore_ask(App<N>& app, const Decision& kill) {
+  Key<N>& key = app.asks[kill.key];
+  app.asks.restore(key, kill.locality, kill.container.node, topology_.rack_of(kill.container.node));
+  asks_changed(app, key.size);
+}
+
+template <std::size_t N>
+void Books<N>::grant(App<N>& app, Key<N>& key, Locality locality, NodeId node, std::uint32_t number,
+                     Decisions& decisions) {
+  if (key.allowed && locality < key.allowed) key.allowed = locality;
+  app.asks.consume(key, locality, node, topology_.rack_of(node));
+  app.pending -= key.size;
+  if (key.count == 0) reasons_.app_changed(app);
+  if (std::exchange(app.awaits_master, false)) app.leaf->masters_used += key.size;
+  nodes_.take(node, key.size);
+  tree_.add_usage(app, key.size);
+  reasons_.use_changes(*app.leaf);
+
+  // Each refusal costs at most a round of heartbeats. Any longer wait had another cause.
+  const TimeMs held_out_ms =
+      std::min(now_ms() - key.first_declined_ms, std::exchange(key.declined, 0) * node_heartbeat_ms_);
+  reasons_.granted(app, held_out_ms);
+  decisions.push_back(
+      {Decision::Kind::kGrant, locality, key.id, {app.id, number, node, key.size_id}, kUncounted, held_out_ms});
+}
+
+template <std::size_t N>
+void Books<N>::release(App<N>& app, NodeId node, const Vec& size) {
+  reasons_.use_changes(*app.leaf);
+  nodes_.give_back(node, size);
+  tree_.add_usage(app, Vec{} - size);
+  shares_.demand_changed(app);
+  refresh_spare();
+}
+
+template <std::size_t N>
+void Books<N>::reserve(App<N>& app, Key<N>& key, NodeId node, Decisions& decisions) {
+  reservations_[node] = {&app, &key, ++app.containers};
+  app.reservations.push_back(node);
+  app.leaf->disturb();
+  nodes_.set_reserved(node, true);
+  reasons_.nodes_changed();
+  decisions.push_back(
+      {Decision::Kind::kReserve, Locality::kAny, key.id, {app.id, app.containers, node, key.size_id}, kUncounted});
+}
+
+template <std::size_t N>
+void Books<N>::unreserve(NodeId node) {
+  App<N>& app = *std::exchange(reservations_[node], {}).app;
+  app.reservations.erase(std::ranges::find(app.reservations, node));
+  app.leaf->disturb();
+  nodes_.set_reserved(node, false);
+  reasons_.nodes_changed();
+}
+
+template <std::size_t N>
+void Books<N>::drop_reservation(NodeId node, Decisions& decisions) {
+  const auto& [app, key, number] = reservations_[node];
+  decisions.push_back({Decision::Kind::kUnreserve, Locality::kAny, key->id, {app->id, number, node, key->size_id}});
+  unreserve(node);
+}
+
+template <std::size_t N>
+void Books<N>::close(App<N>& app, Decisions& decisions) {
+  while (!app.reservations.empty()) drop_reservation(app.reservations.front(), decisions);
+  while (!app.asks.empty()) app.asks.update(app.asks.first(), {});
+  if (!app.awaits_master) app.leaf->masters_used -= app.master_size;
+  tree_.refile(app);
+  shares_.forget(app);
+  reasons_.forget(app);
+  reasons_.nodes_changed();
+}
+
+template class Books<2>;
+template class Books<kMaxResourceTypes>;
+
+}  // namespace yardage::fair

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "sched/fair/shares.h"
+#include "sched/fair/wait_reasons.h"
+
+namespace yardage::fair {
+
+template <std::size_t N>
+struct Reservation {
+  App<N>* app = nullptr;  // Null on a node that is not reserved.
+  Key<N>* key = nullptr;
+  std::uint32_t number = 0;
+};
+
+// Asks, containers and reservations, with all that must follow a change to them.
+template <std::size_t N>
+class Books {
+ public:
+  using Vec = Amounts<N>;
+
+  Books(const Scenario& scenario, const Topology& topology);
+
+  NodeTable<N>& nodes() { return nodes_; }
+  Tree<N>& tree() { return tree_; }
+  const Tree<N>& tree() const { return tree_; }
+  Shares<N>& shares() { return shares_; }
+  const Shares<N>& shares() const { return shares_; }
+  WaitReasons<N>& reasons() { return reasons_; }
+  TimeMs now_ms() const { return reasons_.now_ms(); }
+  const Reservation<N>& reservation(NodeId node) const { return reservations_[node]; }
+  bool is_starved(const App<N>& app) const {
+    return tree_.policies().below(app.leaf->settings.policy, app.used, app.share) || app.min_share_starvation != Vec{};
+  }
+
+  // What the cluster had free when Hadoop last looked, which it does not between the grants of one heartbeat.
+  const Vec& spare() const { return spare_; }
+  void refresh_spare();
+
+  void update_ask(App<N>& app, const Ask& ask, const Vec& size);
+  // Makes an ask outstanding again, as its container was killed before the master took it.
+  void restore_ask(App<N>& app, const Decision& kill);
+  void grant(App<N>& app, Key<N>& key, Locality locality, NodeId node, std::uint32_t number, Decisions& decisions);
+  void release(App<N>& app, NodeId node, const Vec& size);
+  void reserve(App<N>& app, Key<N>& key, NodeId node, Decisions& decisions);
+  void unreserve(NodeId node);
+  void drop_reservation(NodeId node, Decisions& decisions);
+  // Takes an application that holds no container off the books.
+  void close(App<N>& app, Decisions& decisions);
+
+  void audit() const {
+    nodes_.audit();
+    tree_.audit(nodes_.total_taken());
+  }
+
+ private:
+  void asks_changed(App<N>& app, const Vec& more_pending);
+
+  const Topology& topology_;
+  TimeMs node_heartbeat_ms_;
+  NodeTable<N> nodes_;
+  Tree<N> tree_;
+  Shares<N> shares_;
+  WaitReasons<N> reasons_;
+  Vec spare_;
+  std::vector<Reservation<N>> reservations_;  // By node.
+};
+
+}  // namespace yardage::fair

@@ -1,0 +1,173 @@
+// The engine's handling of work that is cut short: preempted containers and masters, and jobs past their lifetime.
+
+#include <algorithm>
+#include <format>
+#include <ranges>
+#include <utility>
+
+#include "sim/engine.h"
+
+namespace yardage {
+
+void Engine::tick() {
+  scheduler_.tick(decisions_);
+  Decisions kills;
+  std::ranges::copy_if(decisions_, std::back_inserter(kills),
+                       [](const Decision& decision) { return decision.kind == Decision::Kind::kKill; });
+  apply_decisions();
+
+  // The scheduler has freed all of these, so a job restarts only once each is off its books.
+  std::vector<AppId> headless;
+  for (const Decision& kill : kills) {
+    JobRun& run = *runs_[kill.container.app];
+    if (kill.key == kMasterKey && !run.exited) headless.push_back(run.app);
+    preempt(run, kill);
+  }
+  for (const AppId app : headless) restart(*runs_[app]);
+  scheduler_.end_tick();
+  abandoned_ = !kills.empty() && to_submit_.empty() &&
+               now_ms_ - last_progress_ms_ > settings_.stuck_after_ms + 2 * longest_loss_ms_;
+}
+
+void Engine::preempt(JobRun& run, const Decision& kill) {
+  if (preempt_unstarted(run, kill)) return;
+  const std::uint32_t slot = cut_short(run.slots.at(kill.container.number), ContainerExit::kPreempted);
+  const Running victim = running_[slot];
+  if (victim.piece && victim.exit == ContainerExit::kPreempted) {
+    // A parallel task is no use without this piece, so the others stop too, and their nodes report them.
+    for (const auto& [number, other] : run.slots) {
+      const Running& piece = running_[other];
+      if (!piece.piece || piece.attempt != victim.attempt || piece.exit == ContainerExit::kPreempted) continue;
+      report_later(cut_short(other, ContainerExit::kPreempted));
+      --expected_events_;
+    }
+  }
+  ended(slot);
+}
+
+bool Engine::preempt_unstarted(JobRun& run, const Decision& kill) {
+  const std::uint32_t number = kill.container.number;
+  if (std::erase_if(run.grants, [&](const Decision& grant) { return grant.container.number == number; }) > 0)
+    return true;
+  if (!run.gathering) return false;
+  Gathering& gathering = *run.gathering;
+  const auto piece = std::ranges::find(gathering.held, number, &Container::number);
+  if (piece == gathering.held.end()) return false;
+  gathering.held_since_ms.erase(gathering.held_since_ms.begin() + (piece - gathering.held.begin()));
+  gathering.held.erase(piece);
+  run.asks.add(kill.key, gathering.gang.attempt, gathering.gang.ready_ms);
+  wake_soon(run);
+  return true;
+}
+
+// Ends a container now, unless it has ended by itself. Returns its slot, which awaits one call of `ended`.
+std::uint32_t Engine::cut_short(std::uint32_t slot, ContainerExit exit) {
+  const bool has_report = running_[slot].exit != ContainerExit::kRunning;
+  if (has_report) {
+    // The report that is on its way keeps the old slot, and will find it empty.
+    const std::uint32_t old_slot = std::exchange(slot, take_slot());
+    running_[slot] = running_[old_slot];
+    running_[old_slot].run = nullptr;
+    running_[slot].run->slots[running_[slot].container.number] = slot;
+  } else {
+    ++expected_events_;
+  }
+  Running& running = running_[slot];
+  if (has_report && running.finish_ms <= now_ms_) return slot;
+  longest_loss_ms_ = std::max(longest_loss_ms_, std::max(running.finish_ms, now_ms_) - running.start_ms);
+  running.exit = exit;
+  running.finish_ms = now_ms_;
+  return slot;
+}
+
+void Engine::account_for(JobRun& run, const Running& running) {
+  run.slots.erase(running.container.number);
+  JobResult& result = result_.jobs[run.job];
+  const bool preempted = running.exit == ContainerExit::kPreempted;
+  result.containers_preempted += preempted;
+  const Resources& size = scheduler_.size(running.container.size);
+  const double seconds = static_cast<double>(running.finish_ms - running.start_ms) / kSecondMs;
+  for (std::size_t type = 0; type < kMaxResourceTypes; ++type) {
+    (preempted ? result.lost : run.work)[type] += static_cast<double>(size[type]) * seconds;
+  }
+  if (!preempted && running.exit != ContainerExit::kReleased && ++run.attempts_done > run.most_attempts_done) {
+    run.most_attempts_done = run.attempts_done;
+    last_progress_ms_ = now_ms_;
+  }
+}
+
+// Takes back all that the job's present attempt holds or waits for. Returns what the scheduler must free.
+std::vector<Container> Engine::abort_attempt(JobRun& run, ContainerExit exit) {
+  moved();
+  std::vector<Container> held;
+  while (!run.slots.empty()) {
+    const std::uint32_t slot = cut_short(run.slots.begin()->second, exit);
+    Running& running = running_[slot];
+    held.push_back(running.container);
+    write_row(run, running);
+    running.run = nullptr;
+    free_slots_.push_back(slot);
+    --expected_events_;
+    running_tasks_ -= running.attempt.task != kNoTask;
+  }
+  for (const Decision& grant : std::exchange(run.grants, {})) held.push_back(grant.container);
+  if (const std::unique_ptr<Gathering> gathering = std::move(run.gathering)) {
+    held.insert(held.end(), gathering->held.begin(), gathering->held.end());
+    count_idle_pieces(*gathering);
+  }
+
+  Resources pending = gangs_.forget(run.app);
+  for (KeyId key = kMasterKey + 1; key < run.asks.key_count(); ++key) {
+    if (!run.asks.holds_pieces(key)) pending += scheduler_.size(run.asks.size_of(key)) * run.asks.withdraw(key);
+  }
+  if (!run.master && run.master_size) pending += scheduler_.size(*run.master_size);
+  ledger_.add_pending(run.queue, pending, -1);
+  if (run.master && settings_.overheads) scheduler_.stop_master(run.app);
+
+  add_waiting(run, -run.waiting);
+  count_in_line(run, -run.gangs_in_line);
+  run.asks.reset();
+  run.master.reset();
+  run.pieces_running.clear();
+  run.containers = 0;
+  run.woken_ms = run.timer_ms = kNoTime;
+  return held;
+}
+
+void Engine::restart(JobRun& run) {
+  const std::vector<Container> held = abort_attempt(run, ContainerExit::kReleased);
+  JobResult& result = result_.jobs[run.job];
+  ++result.restarts;
+  std::ranges::transform(result.lost, std::exchange(run.work, {}), result.lost.begin(), std::plus());
+  run.attempts_done = 0;
+  run.master_asked_ms = now_ms_;
+  add_waiting(run, 1);
+  ledger_.add_pending(run.queue, scheduler_.size(*run.master_size), 1);
+  scheduler_.restart(run.app, held, decisions_);
+  apply_decisions();
+  admit_gangs();
+}
+
+void Engine::expire_later(JobRun& run) {
+  const TimeMs lifetime_ms = scheduler_.lifetime_ms(run.queue);
+  if (lifetime_ms == kNever) return;
+  run.expires = run.tracked = true;
+  push({next_beat_ms(now_ms_ + lifetime_ms + 1, 0, settings_.lifetime_check_ms), Event::Kind::kExpire, run.app});
+}
+
+void Engine::expire(JobRun& run) {
+  --expected_events_;
+  JobResult& result = result_.jobs[run.job];
+  if (result.start_ms == kNoTime) result.accepted_ms = now_ms_ - workload_.jobs[run.job].submit_ms;
+  const std::vector<Container> held = abort_attempt(run, ContainerExit::kKilled);
+  settle_waits(run);
+  result.state = JobState::kFailed;
+  result.finish_ms = now_ms_;
+  result.diagnostic = std::format("It was killed after the {} s that {} lets an application live.",
+                                  scheduler_.lifetime_ms(run.queue) / kSecondMs, result_.queues[run.queue].path);
+  remove(run, held);
+  gangs_.retry();
+  admit_gangs();
+}
+
+}  // namespace yardage
