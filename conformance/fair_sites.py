@@ -81,7 +81,7 @@ class _AllocationMaker:
         mb = int(sum(node.memory_mb for node in nodes) * memory / 100)
         vcores = int(sum(node.vcores for node in nodes) * cpu / 100) + 1
         forms = [f"{mb} mb, {vcores} vcores", f"{vcores}vcores,{mb}MB", f"{mb} mb {vcores} vcores"]
-        forms += [f"memory-mb={mb}, vcores={vcores}", f"memory-mb={mb}"]
+        forms += [f"memory-mb={mb}" + (f", vcores={vcores}" if random.random() < 0.9 else "")]
         if any(node.gpus for node in nodes):
             forms += [f"memory-mb={mb},vcores={vcores},{GPU}={random.randint(0, 6)}"] * 3
         if percentages:
@@ -127,7 +127,7 @@ class _AllocationMaker:
         self._choose(queue, 0.4, "minResources", self._amount(0.05, 0.6, percentages=self._random.random() < 0.1))
         self._choose(queue, 0.3, "maxResources", self._amount(0.25, 0.9))
         self._choose(queue, 0.15, "maxRunningApps", 1, 2, 4)
-        self._choose(queue, 0.08, "maxContainerAllocation", "4096 mb, 3 vcores", "memory-mb=3000")
+        self._choose(queue, 0.08, "maxContainerAllocation", "4096 mb, 3 vcores", "memory-mb=3000,vcores=4")
         self._choose(queue, 0.3, "aclSubmitApps", "*", "ana,chen", " etl", "dev staff,ml.ops")
         self._choose(queue, 0.12, "allowPreemptionFrom", "false")
         self._choose(queue, 0.3, "minSharePreemptionTimeout", 0, 3, 8)

@@ -70,7 +70,11 @@ class QueueReader {
  private:
   std::optional<FairAmount> amount(const std::string& key, std::int64_t missing = kUnbounded) const {
     if (!properties_.contains(key)) return std::nullopt;
-    return read_fair_amount(properties_, key, names_, missing);
+    const FairAmount read = read_fair_amount(properties_, key, names_, missing);
+    if (read.absolute.vcores() < 0) {
+      notes_.warnings.push_back(std::format("{}: {} names no vcores, so Hadoop 3.5 allows none beyond minResources, and rejects jobs that need more.", properties_.place(key), key.substr(kFairPrefix.size())));
+    }
+    return read;
   }
 
   Resources absolute(const std::string& key, std::int64_t missing, const Resources& fallback) {
@@ -163,9 +167,8 @@ FairPreemption read_preemption(const Properties& properties) {
       properties.get_float(site_key("preemption.cluster-utilization-threshold"), preemption.utilization_threshold);
   preemption.wait_before_kill_ms =
       properties.get_between(site_key("waitTimeBeforeKill"), preemption.wait_before_kill_ms, 0, kNoAppLimit);
-  preemption.recheck_ms =
-      preemption.wait_before_kill_ms +
-      4 * properties.get_between("yarn.resourcemanager.nodemanagers.heartbeat-interval-ms", kSecondMs, 0, kHourMs) +
+  // Hadoop means to add four node heartbeats, but reads their period before it is set.
+  preemption.recheck_ms = preemption.wait_before_kill_ms +
       properties.get_between(site_key("waitTimeBeforeNextStarvationCheck"), 10 * kSecondMs, -kMaxTimeMs, kMaxTimeMs);
   preemption.takes_masters = properties.get_bool(site_key("am.preemption"), true);
   const std::string prefix = site_key("am.preemption.");

@@ -92,7 +92,11 @@ class AmountParser {
 
   FairAmount named(std::int64_t missing) const {
     FairAmount amount{Resources::filled(missing)};
-    if (text_.contains('%')) amount.fractions.emplace().fill(1);
+    if (text_.contains('%')) {
+      amount.fractions.emplace().fill(1);
+    } else if (missing == kUnbounded) {
+      amount.absolute[kVcores] = -1;
+    }
     for (const std::string_view pair : parts_of(text_)) {
       const std::vector<std::string_view> sides = split_at(pair, '=');
       if (sides.size() != 2) refuse("not every part is a name, = and an amount");

@@ -21,7 +21,8 @@ struct FairAmount {
 };
 
 // Takes "2048 mb, 4 vcores", "memory-mb=2048, vcores=4", "50%", "50% memory, 25% cpu" and "memory-mb=50%, vcores=25%".
-// In a list of names and numbers, a type that is left out gets `missing`.
+// In a list of names and numbers, a type that is left out gets `missing`. For vcores, Hadoop cuts "unbounded"
+// to 32 bits, which makes it -1.
 FairAmount read_fair_amount(const Properties& properties, std::string_view key, const ResourceNames& names,
                             std::int64_t missing = kUnbounded);
 

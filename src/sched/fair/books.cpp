@@ -8,7 +8,7 @@ namespace {
 Resources smallest_container(const Scenario& scenario, const Topology& topology) {
   Resources smallest = min_each(scenario.yarn.minimum_allocation, topology.largest());
   for (const auto& [path, queue] : scenario.fair->queues) smallest = min_each(smallest, queue.largest_container);
-  return smallest;
+  return max_each(smallest, {});
 }
 
 }  // namespace
