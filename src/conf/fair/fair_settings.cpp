@@ -35,7 +35,7 @@ TimeMs read_timeout_ms(const Properties& properties, const std::string& key, Tim
 }
 
 float read_threshold(const Properties& properties, const std::string& key, float fallback) {
-  return std::clamp(properties.get_float(key, fallback), 0.0F, 1.0F);
+  return properties.contains(key) ? std::clamp(properties.get_float(key, 0), 0.0F, 1.0F) : fallback;
 }
 
 class QueueReader {
@@ -64,6 +64,11 @@ class QueueReader {
                         read_timeout_ms(properties_, fair_key("fairSharePreemptionTimeout"), kNever));
     root.fair_share_threshold =
         read_threshold(properties_, fair_key("defaultFairSharePreemptionThreshold"), root.fair_share_threshold);
+    if (!settings_.has_allocation_file) {
+      // Hadoop's mark for "not set" is then taken for the value.
+      root.min_share_timeout_ms = root.fair_share_timeout_ms = -1;
+      root.fair_share_threshold = -1;
+    }
     read_queue("root", root, 0);
   }
 
@@ -103,8 +108,7 @@ class QueueReader {
         read_timeout_ms(properties_, key("minSharePreemptionTimeout"), queue.min_share_timeout_ms);
     queue.fair_share_timeout_ms =
         read_timeout_ms(properties_, key("fairSharePreemptionTimeout"), queue.fair_share_timeout_ms);
-    queue.fair_share_threshold =
-        read_threshold(properties_, key("fairSharePreemptionThreshold"), queue.fair_share_threshold);
+    queue.fair_share_threshold = read_threshold(properties_, key("fairSharePreemptionThreshold"), queue.fair_share_threshold);
   }
 
   void read_queue(const std::string& path, FairQueueSettings queue, std::size_t depth) {

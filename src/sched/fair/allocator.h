@@ -23,7 +23,7 @@ class Allocator {
 
   Allocator(const Scenario& scenario, const Topology& topology, Books<N>& books, IsClaimedBy is_claimed_by);
 
-  // Offers a node to one application out of turn, which may not reserve it. Returns the size granted.
+  // Offers a node to one application out of turn. Returns the size granted.
   std::optional<Vec> offer_first(App<N>& app, NodeId node, Decisions& decisions);
   // `granted`, if set, is called after each grant.
   void heartbeat(NodeId node, Decisions& decisions, const std::function<void()>& granted);

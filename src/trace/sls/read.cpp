@@ -71,7 +71,7 @@ class SlsReader {
     const bool stream = record.master == MasterKind::kStream;
     const NameId label = builder_.name(record.label);
     builder_.add_job({.id = numbered ? std::to_string(builder_.workload().jobs.size()) : std::string(record.id),
-                      .name = numbered ? builder_.name(record.id) : kNoName,
+                      .name = builder_.name(numbered && record.name.empty() ? record.id : record.name),
                       .queue = builder_.name(record.queue),
                       .user = builder_.name(record.user.empty() ? kDefaultUser : record.user),
                       .master = record.master,

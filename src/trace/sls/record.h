@@ -43,6 +43,7 @@ struct SlsRecord {
   std::string_view id;
   std::string_view queue;
   std::string_view user;
+  std::string_view name;
   std::string_view label;
   MasterKind master = MasterKind::kMapReduce;
   Resources master_size = Resources::of(kUnstated, kUnstated);
