@@ -7,6 +7,7 @@
 #include "base/words.h"
 #include "conf/assumed_cluster.h"
 #include "conf/assumed_queues.h"
+#include "conf/capacity/mapping_rules.h"
 #include "conf/fair/allocation_file.h"
 #include "conf/fair/keys.h"
 #include "conf/groups.h"
@@ -101,6 +102,21 @@ void assume_maximum_allocation(const Cluster& cluster, Properties& properties, N
       std::format("With no --conf, the maximum allocation is the largest node: {}.", list_some(amounts)));
 }
 
+void enable_labels(Cluster& cluster, Properties& properties, Notes& notes) {
+  constexpr std::string_view kKey = "yarn.node-labels.enabled";
+  const auto labelled = std::ranges::count_if(cluster.nodes, [](const Node& node) { return !node.label.empty(); });
+  if (labelled == 0) return;
+  const bool capacity = read_scheduler_kind(properties) == SchedulerKind::kCapacity;
+  if (capacity && assume(properties, kKey, "true")) {
+    notes.assumptions.push_back(std::format("Nodes have labels, so {} is true.", kKey));
+  }
+  if (capacity && properties.get_bool(kKey, false)) return;
+  notes.warnings.push_back(
+      std::format("The labels of {} are left out, since {}.", count_of(labelled, "node"),
+                  capacity ? std::format("{} is false", kKey) : "only the Capacity Scheduler has labels"));
+  for (Node& node : cluster.nodes) node = {node.host, node.rack, node.size};
+}
+
 // Hadoop's default is the Capacity Scheduler, but nobody gives an allocation file alone and means that.
 void assume_fair_scheduler(GivenSettings& given) {
   const bool implied = given.allocations_named || (given.allocations_in_folder && !given.files_have_queues);
@@ -184,6 +200,7 @@ Scenario assemble_scenario(GivenSettings given, const std::optional<NodeList>& n
   load_groups(properties, workload, notes);
   assume_fair_scheduler(given);
   if (read_scheduler_kind(properties) == SchedulerKind::kFair) load_allocations(given, needs);
+  if (read_scheduler_kind(properties) == SchedulerKind::kCapacity) load_mapping_file(properties);
   if (!given.has_files) assume_resource_types(needs.extra_types, nodes, properties, notes);
   if (!given.files_have_queues && read_scheduler_kind(properties) == SchedulerKind::kCapacity) {
     assume_queues(workload, properties, notes);
@@ -193,6 +210,7 @@ Scenario assemble_scenario(GivenSettings given, const std::optional<NodeList>& n
     assume_token_memory(properties, notes);
   }
   Cluster cluster = choose_cluster(nodes, workload, properties, notes);
+  enable_labels(cluster, properties, notes);
   if (!given.has_files) assume_maximum_allocation(cluster, properties, notes);
 
   Scenario scenario = make_scenario(properties, std::move(cluster), seed);

@@ -11,7 +11,7 @@
 
 #include "base/error.h"
 #include "base/words.h"
-#include "conf/capacity_keys.h"
+#include "conf/capacity/keys.h"
 #include "conf/keys.h"
 
 namespace yardage {

@@ -29,13 +29,15 @@ class GroupParser {
     const std::size_t first = list_.nodes.size();
     list_.add("", "");
     for (const std::string_view field : split_at(group_.substr(times + 1), ':')) read_field(trimmed(field));
-    const Resources size = list_.nodes.back().size;
+    Node node = list_.nodes.back();
+    const Resources& size = node.size;
     if (size.memory_mb() == kUnstated) refuse("the memory is missing");
     if (size.vcores() == kUnstated) refuse("the cores are missing");
     list_.nodes.pop_back();
     for (std::int64_t index = 0; index < count; ++index) {
-      const std::string rack = racks_ == 0 ? std::string(kDefaultRack) : std::format("/rack{}", index % racks_);
-      list_.add(std::format("node{}", first + index), rack).size = size;
+      node.host = std::format("node{}", first + index);
+      node.rack = racks_ == 0 ? std::string(kDefaultRack) : std::format("/rack{}", index % racks_);
+      list_.add("", "") = node;
     }
   }
 
@@ -72,6 +74,7 @@ class GroupParser {
   void read_field(std::string_view field) {
     if (const std::size_t equals = field.find('='); equals != std::string_view::npos) {
       const std::string_view type = trimmed(field.substr(0, equals));
+      if (type == "label") return list_.set_label(field.substr(equals + 1), place_);
       return set(type == "gpu" ? "yarn.io/gpu" : type, whole(field.substr(equals + 1)));
     }
     const std::string_view number = field.substr(0, field.find_first_not_of("0123456789. "));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <format>
 #include <map>
 #include <utility>
@@ -48,6 +49,29 @@ Node& NodeList::add(std::string host, std::string rack) {
   Node& node = nodes.emplace_back(std::move(host), std::move(rack));
   node.size.amounts.fill(kUnstated);
   return node;
+}
+
+void NodeList::set_label(std::string_view text, std::string_view where) {
+  text = trimmed(text);
+  if (text.empty()) return;
+  Node& node = nodes.back();
+  node.label = trimmed(text.substr(0, text.find('(')));
+  std::string option = lower_case(text.substr(std::min(text.find('('), text.size())));
+  std::erase(option, ' ');
+  node.exclusive = option != "(exclusive=false)";
+  const auto allowed = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '-' || letter == '_'; };
+  if (node.label.empty() || !std::ranges::all_of(node.label, allowed) ||
+      (node.exclusive && !option.empty() && option != "(exclusive=true)")) {
+    throw InputError(where, std::format("\"{}\" is not one node label", text),
+                     "Write such as gpu or gpu(exclusive=false), with only letters, digits, - and _ in the name");
+  }
+  if (exclusive_labels.try_emplace(node.label, node.exclusive).first->second != node.exclusive) {
+    throw InputError(where, std::format("the label {} is exclusive on some nodes and not on others", node.label),
+                     "Write it the same way on all");
+  }
+  if (exclusive_labels.size() > kMaxLabels) {
+    throw InputError(where, std::format("there are more than {}", count_of(kMaxLabels, "node label")), "Use fewer");
+  }
 }
 
 void NodeList::set_amount(std::string_view type, std::int64_t amount, std::string_view where) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <limits>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -26,9 +27,13 @@ struct NodeList {
   ResourceNames resource_names = basic_resource_names();  // What the places of each size mean.
   std::vector<Node> nodes;                                // An amount that the list does not give is kUnstated.
   Notes notes;
+  std::map<std::string, bool> exclusive_labels;
 
   // Adds a node whose amounts are all unstated. Refuses more than kMaxNodes.
   Node& add(std::string host, std::string rack);
+  // Labels the last node, by Hadoop's spelling: "gpu", or "gpu(exclusive=false)". Empty text is no label.
+  void set_label(std::string_view text, std::string_view where);
+
   // Sets one amount of the last node, adding the type if it is new. `where` is the place for an InputError.
   void set_amount(std::string_view type, std::int64_t amount, std::string_view where);
 };

@@ -156,6 +156,14 @@ void check_allocation_limits(const Properties& properties, const ResourceNames& 
   }
 }
 
+std::optional<std::int64_t> in_mebi_units(std::int64_t count, std::string_view unit) {
+  return unit_size(unit).transform([&](__int128_t size) {
+    const __int128_t mebi = *unit_size("Mi");
+    return size >= mebi && count > kMaxAmount / (size / mebi) ? kMaxAmount
+                                                              : static_cast<std::int64_t>(count * size / mebi);
+  });
+}
+
 std::int64_t read_amount(const Properties& properties, std::string_view key, std::string_view type) {
   const std::string value = properties.get_trimmed(key, "0");
   std::int64_t number = 0;

@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "base/words.h"
-#include "conf/capacity_settings.h"
+#include "conf/capacity/catalog.h"
 #include "conf/fair/fair_settings.h"
 #include "conf/keys.h"
 #include "conf/node_list.h"
@@ -60,20 +60,20 @@ void warn_of_unmodelled_features(const Properties& properties, Notes& notes) {
     std::string_view effect;
   };
   constexpr auto kFeatures = std::to_array<Feature>({
-      {"yarn.node-labels.enabled", "false", "all nodes form one partition"},
+
       {"yarn.resourcemanager.application-tag-based-placement.enable", "false", "jobs go to the queues that they name"},
       {"yarn.resourcemanager.nodemanagers.heartbeat-interval-scaling-enable", "false", "heartbeats keep a fixed pace"},
       {"yarn.resourcemanager.opportunistic-container-allocation.enabled", "false", "every container is guaranteed"},
       {"yarn.resourcemanager.placement-constraints.handler", "disabled", "containers are placed with no constraints"},
       {"yarn.resourcemanager.reservation-system.enable", "false", "no capacity is reserved ahead of time"},
       {"yarn.resourcemanager.scheduler.autocorrect.container.allocation", "false", "asks stand as masters make them"},
-      {"yarn.resourcemanager.scheduler.monitor.enable", "false", "no container is preempted"},
+
       {"yarn.scheduler.configuration.store.class", "file", "queues come from the files given and not from that store"},
   });
   for (const Feature& feature : kFeatures) {
     const std::string value = lower_case(properties.get_trimmed(feature.key, feature.when_off));
     if (value == feature.when_off || (feature.when_off == "false" && value != "true")) continue;
-    notes.warnings.push_back(std::format("{} is {}, but is not modelled yet: {}.", feature.key, value, feature.effect));
+    notes.warnings.push_back(std::format("{} is {}, but is not modelled: {}.", feature.key, value, feature.effect));
   }
 }
 
@@ -140,6 +140,7 @@ Scenario make_scenario(const Properties& properties, Cluster cluster, std::uint6
   if (scenario.scheduler == SchedulerKind::kCapacity) {
     scenario.capacity =
         std::make_shared<CapacitySettings>(read_capacity_settings(scenario.properties, scenario.yarn, scenario.notes));
+    check_catalog(scenario, scenario.notes);
   } else if (scenario.scheduler == SchedulerKind::kFair) {
     scenario.fair =
         std::make_shared<FairSettings>(read_fair_settings(scenario.properties, scenario.yarn, scenario.notes));

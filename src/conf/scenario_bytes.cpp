@@ -33,6 +33,7 @@ Scenario from_json(const Json& stored, const std::string& place) {
   NodeList list{.place = place};
   for (const Json& node : stored.at("nodes")) {
     list.add(node.at("host"), node.at("rack"));
+    list.set_label(node.value("label", ""), place);
     for (std::size_t type = 0; type < names.size(); ++type) {
       list.set_amount(names[type], node.at("size").at(type), place);
     }
@@ -68,7 +69,9 @@ void write_scenario(const Scenario& scenario, std::ostream& out) {
   std::string_view before = "\"nodes\":[\n";
   for (const Node& node : scenario.cluster.nodes) {
     const auto size = std::span(node.size.amounts).first(scenario.yarn.resource_names.size());
-    out << std::exchange(before, ",\n") << compact({{"host", node.host}, {"rack", node.rack}, {"size", size}});
+    Json stored = {{"host", node.host}, {"rack", node.rack}, {"size", size}};
+    if (!node.label.empty()) stored["label"] = node.label + (node.exclusive ? "" : "(exclusive=false)");
+    out << std::exchange(before, ",\n") << compact(stored);
   }
   out << (scenario.cluster.nodes.empty() ? before : "") << "\n]}\n";
 }

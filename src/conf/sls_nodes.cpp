@@ -108,8 +108,9 @@ class NodeFileReader {
     for (const auto& [field, value] : node.items()) {
       if (field == "node" || value.is_null()) continue;
       if (field == "labels") {
-        const auto* text = value.get_ptr<const std::string*>();
-        if (text != nullptr ? !text->empty() : !value.empty()) ++labelled_;
+        const bool listed = value.is_array() && value.size() == 1 && value.front().is_string();
+        if (!value.empty())
+          list_.set_label(listed ? value.front().get<std::string>() : name_in(node, "labels", place), place);
       } else if (const auto amount = whole_number(value)) {
         list_.set_amount(field, *amount, place);
       } else if (field.contains('/') || std::ranges::contains(list_.resource_names, field)) {
@@ -121,7 +122,7 @@ class NodeFileReader {
     const auto [earlier, is_new] = hosts_.emplace(host, list_.nodes.size() - 1);
     if (is_new) return;
     if (list_.nodes[earlier->second] != list_.nodes.back()) {
-      throw InputError(place, std::format("{} is listed before, with another rack or size", host),
+      throw InputError(place, std::format("{} is listed before, with another rack, size or label", host),
                        "Give each node a name of its own");
     }
     list_.nodes.pop_back();
@@ -132,10 +133,6 @@ class NodeFileReader {
     const auto warn = [&](std::string_view what) {
       list_.notes.warnings.push_back(std::format("{}: {}.", list_.place, what));
     };
-    if (labelled_ > 0) {
-      warn(std::format("node labels are not modelled yet, so any job may use the {}",
-                       count_of(labelled_, "labelled node")));
-    }
     if (repeated_ > 0) warn(std::format("left out {}", count_of(repeated_, "repeated node")));
     if (!unknown_fields_.empty()) {
       warn("ignored fields that are not whole numbers: " +
@@ -147,7 +144,6 @@ class NodeFileReader {
   std::map<std::string, std::size_t> hosts_;
   std::set<std::string> unknown_fields_;
   std::int64_t racks_ = 0;
-  std::int64_t labelled_ = 0;
   std::int64_t repeated_ = 0;
 };
 

@@ -1,7 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <ranges>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/resources.h"
@@ -10,6 +14,7 @@ namespace yardage {
 
 using NodeId = std::uint32_t;  // Place in Cluster::nodes.
 inline constexpr std::size_t kMaxNodes = 1'000'000;
+inline constexpr std::size_t kMaxLabels = 100;
 
 struct Node {
   std::string host;  // Unique in its cluster, with no rack in front.
@@ -20,6 +25,25 @@ struct Node {
 
   friend bool operator==(const Node&, const Node&) = default;
 };
+
+// The nodes that share a label.
+struct Partition {
+  std::string label;
+  bool exclusive = true;
+  Resources total;
+};
+
+using PartitionId = std::uint32_t;  // Place in what `partitions_of` returns.
+inline constexpr PartitionId kDefaultPartition = 0;
+
+// The default partition, of nodes with no label, even if there are none; then the others by label.
+inline std::vector<Partition> partitions_of(std::span<const Node> nodes) {
+  std::map<std::string_view, Partition> by_label = {{"", {}}};
+  for (const Node& node : nodes) {
+    by_label.try_emplace(node.label, node.label, node.exclusive).first->second.total += node.size;
+  }
+  return std::ranges::to<std::vector>(std::views::values(by_label));
+}
 
 struct Cluster {
   std::vector<Node> nodes;

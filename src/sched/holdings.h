@@ -14,6 +14,7 @@ struct Holding {
   Locality locality = Locality::kAny;
   std::int64_t grant = 0;      // Counts its application's grants.
   TimeMs warned_ms = kNoTime;  // When it was chosen as a victim.
+  bool was_reserved = false;
 
   bool is_master() const { return key == kMasterKey; }
   bool warned() const { return warned_ms != kNoTime; }
@@ -24,6 +25,7 @@ struct Holding {
 class Holdings {
  public:
   std::map<std::uint32_t, Holding>& all() { return all_; }
+  const std::map<std::uint32_t, Holding>& all() const { return all_; }
   Holding* find(std::uint32_t number) {
     const auto found = all_.find(number);
     return found == all_.end() ? nullptr : &found->second;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <string_view>
 #include <utility>
@@ -19,6 +20,9 @@ class JavaHashSet {
  public:
   bool empty() const { return size_ == 0; }
   std::int32_t size() const { return size_; }
+
+  // For an empty set, as if Java had made it from a collection of this size.
+  void reserve(std::size_t count) { heads_.assign(std::bit_ceil(std::max<std::size_t>(count * 4 / 3 + 1, 16)), kEnd); }
 
   void insert(std::uint32_t hash, T value) {
     if (heads_.empty()) heads_.assign(16, kEnd);

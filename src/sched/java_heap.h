@@ -14,6 +14,7 @@ class JavaHeap {
 
   bool empty() const { return items_.empty(); }
   const T& top() const { return items_.front(); }
+  const std::vector<T>& items() const { return items_; }
 
   void push(T item) {
     items_.push_back(std::move(item));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <limits>
 #include <optional>
 #include <vector>
 
@@ -15,9 +16,11 @@ template <std::size_t N>
 class NodeTable {
  public:
   using Vec = Amounts<N>;
+  static constexpr PartitionId kAnywhere = std::numeric_limits<PartitionId>::max();
 
   NodeTable(const Topology& topology, const Vec& minimum)
-      : minimum_(minimum),
+      : topology_(topology),
+        minimum_(minimum),
         total_(Vec::from(topology.total())),
         total_free_(total_),
         open_(topology.node_count()),
@@ -49,21 +52,24 @@ class NodeTable {
   }
   void set_reserved(NodeId node, bool reserved) { update(node, free_[node], reserved); }
 
-  // Whether an open node has room for `size`. A count is kept for each size that was asked about lately.
-  bool has_room(const Vec& size) {
-    auto watch = std::ranges::find(watches_, size, &Watch::size);
+  // Whether an open node has room for `size`, in one partition or in any. A count is kept for each size that was asked
+  // about lately.
+  bool has_room(const Vec& size, PartitionId partition = kAnywhere) {
+    auto watch = std::ranges::find_if(watches_,
+                                      [&](const Watch& old) { return old.size == size && old.partition == partition; });
     if (watch == watches_.end()) {
       // By now a watch has cost as much to keep as it would cost to count again.
       std::erase_if(watches_, [&](const Watch& old) { return changes_ - old.asked_at > count(); });
-      watch = watches_.insert(watches_.end(), {.size = size, .nodes = count_with_room(size)});
+      watch = watches_.insert(watches_.end(),
+                              {.size = size, .partition = partition, .nodes = count_with_room(size, partition)});
     }
     watch->asked_at = changes_;
     return watch->nodes > 0;
   }
-  std::int64_t count_with_room(const Vec& size) const {
+  std::int64_t count_with_room(const Vec& size, PartitionId partition = kAnywhere) const {
     std::int64_t nodes = 0;
     open_.find(0, count(), [&](NodeId node) {
-      nodes += size.fits_in(free_[node]);
+      nodes += size.fits_in(free_[node]) && is_in(node, partition);
       return false;
     });
     return nodes;
@@ -90,14 +96,20 @@ class NodeTable {
  private:
   struct Watch {
     Vec size;
+    PartitionId partition = kAnywhere;
     std::int64_t nodes = 0;
     std::int64_t asked_at = 0;
   };
+
+  bool is_in(NodeId node, PartitionId partition) const {
+    return partition == kAnywhere || topology_.partition_of(node) == partition;
+  }
 
   void update(NodeId node, const Vec& free, bool reserved) {
     const bool was_open = open_.contains(node);
     const bool open = !reserved && minimum_.fits_in(free);
     for (Watch& watch : watches_) {
+      if (!is_in(node, watch.partition)) continue;
       watch.nodes += (open & watch.size.fits_in(free)) - (was_open & watch.size.fits_in(free_[node]));
     }
     free_[node] = free;
@@ -106,6 +118,7 @@ class NodeTable {
     ++changes_;
   }
 
+  const Topology& topology_;
   Vec minimum_;
   Vec smallest_;
   Vec total_;

@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "base/time.h"
+#include "conf/applicant.h"
 #include "conf/scenario.h"
 #include "model/cluster.h"
 #include "model/run.h"
@@ -27,22 +28,11 @@ inline constexpr KeyId kMasterKey = 0;
 inline constexpr std::int32_t kMasterPriority = 0;
 inline constexpr std::int64_t kMasterAllocationId = -1;
 
-// A refusal is a sentence for the user, with no full stop.
-template <typename T>
-using OrRefusal = std::expected<T, std::string>;
-
 struct Container {
   AppId app = 0;
   std::uint32_t number = 0;  // Within its application's present attempt, from 1.
   NodeId node = 0;
   SizeId size = 0;
-};
-
-// What placement rules know of a job.
-struct Applicant {
-  std::string_view queue;  // As the job spells it; "default" if it names none.
-  std::string_view user;
-  std::string_view name;
 };
 
 // One container as a master asks for it.

@@ -7,11 +7,7 @@
 
 namespace yardage {
 
-Topology::Topology(std::vector<Node> nodes) : nodes_(std::move(nodes)) {
-  std::map<std::string_view, bool> exclusive = {{"", true}};
-  for (const Node& node : nodes_) exclusive.try_emplace(node.label, node.exclusive);
-  for (const auto& [label, closed] : exclusive) partitions_.push_back({std::string(label), closed});
-
+Topology::Topology(std::vector<Node> nodes) : nodes_(std::move(nodes)), partitions_(partitions_of(nodes_)) {
   std::map<std::string_view, PlaceId> rack_ids;
   std::map<std::pair<Resources, PartitionId>, std::int64_t> shape_counts;
   for (const Node& node : nodes_) {
@@ -20,7 +16,7 @@ Topology::Topology(std::vector<Node> nodes) : nodes_(std::move(nodes)) {
     racks_[rack->second - node_count()].nodes.push_back(static_cast<NodeId>(rack_of_.size()));
     rack_of_.push_back(rack->second);
     const PartitionId partition = partition_of_.emplace_back(*find_partition(node.label));
-    partitions_[partition].total += node.size;
+
     ++shape_counts[{node.size, partition}];
     total_ += node.size;
     largest_ = max_each(largest_, node.size);

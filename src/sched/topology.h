@@ -13,10 +13,6 @@ namespace yardage {
 // A host or a rack that an ask can name: node ids come first, then racks.
 using PlaceId = std::uint32_t;
 
-// The nodes that share a label. The default partition, of nodes with none, always exists.
-using PartitionId = std::uint32_t;
-inline constexpr PartitionId kDefaultPartition = 0;
-
 // Every node registers on this port, which is part of the hash that orders Hadoop's reservations.
 inline constexpr std::int32_t kNodePort = 8041;
 
@@ -44,12 +40,6 @@ class Topology {
   };
   const std::vector<Shape>& shapes() const { return shapes_; }
 
-  struct Partition {
-    std::string label;
-    bool exclusive = true;
-    Resources total;
-  };
-  // The default one, then the others by label.
   const std::vector<Partition>& partitions() const { return partitions_; }
   PartitionId partition_of(NodeId node) const { return partition_of_[node]; }
   std::optional<PartitionId> find_partition(std::string_view label) const;

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "base/words.h"
-#include "conf/capacity_settings.h"
+#include "conf/capacity/settings.h"
 #include "sim/drivers.h"
 #include "sim/recorder.h"
 
@@ -22,7 +22,13 @@ std::int64_t jobs_asking(const Workload& workload, Predicate wanted) {
   });
 }
 
-void note_unmodelled_requests(const Workload& workload, Notes& notes) {
+void note_unmodelled_requests(const Workload& workload, const Scenario& scenario, Notes& notes) {
+  const auto labelled =
+      jobs_asking(workload, [&](const Request& request) { return !workload.names[request.label].empty(); });
+  if (labelled > 0 && partitions_of(scenario.cluster.nodes).size() == 1) {
+    notes.warnings.push_back(
+        std::format("No node has a label, so the label expressions of {} are left out.", count_of(labelled, "job")));
+  }
   if (const auto jobs = jobs_asking(workload, [](const Request& request) { return request.opportunistic; })) {
     notes.warnings.push_back(std::format(
         "Opportunistic containers are not modelled: those of {} are scheduled as guaranteed.", count_of(jobs, "job")));
@@ -50,7 +56,7 @@ void note_slow_granting(const Scenario& scenario, RunResult& result) {
 
 RunResult simulate(const Workload& workload, const Scenario& scenario, const SimulationOptions& options) {
   RunResult result;
-  note_unmodelled_requests(workload, result.notes);
+  note_unmodelled_requests(workload, scenario, result.notes);
   if (!workload.jobs.empty()) result.begin_ms = std::ranges::min(workload.jobs, {}, &Job::submit_ms).submit_ms;
 
   const Layout layout(workload, scenario, result.notes);

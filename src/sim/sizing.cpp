@@ -62,11 +62,16 @@ OrRefusal<Needs> Sizing::work_out(const Request& request, QueueId queue, bool ma
   const OrRefusal<Resources> whole =
       translate(request.size, master ? settings.default_master : settings.default_container);
   if (!whole) return std::unexpected(whole.error());
-  const OrRefusal<SizeId> size = container({*whole, workload_.names[request.label], master}, queue);
+  const OrRefusal<SizeId> size = container({*whole, label_of(request), master}, queue);
   const bool divisible = !master && request.divisible && whole->vcores() > 1;
   if (size && !(divisible && masters_could_shut_out(*size))) return Needs{*size};
   if (!divisible) return std::unexpected(size.error());
   return split(request, *whole, queue);
+}
+
+// On a cluster with no labels, a trace's labels are left out.
+std::string_view Sizing::label_of(const Request& request) const {
+  return topology_.partitions().size() > 1 ? std::string_view(workload_.names[request.label]) : "";
 }
 
 OrRefusal<Resources> Sizing::translate(const Resources& stated, const Resources& defaults) const {
@@ -148,7 +153,7 @@ OrRefusal<Needs> Sizing::split(const Request& request, const Resources& whole, Q
       size[type] = static_cast<std::int64_t>((__int128_t{whole[type]} * part_cores + cores - 1) / cores);
     }
     if (request.size.memory_mb() == kUnstated) size[kMemory] = whole.memory_mb();
-    return container({size, workload_.names[request.label]}, queue);
+    return container({size, label_of(request)}, queue);
   };
 
   for (std::int64_t each = std::clamp<std::int64_t>(scheduler_.largest_container(queue).vcores(), 1, cores - 1);;

@@ -45,6 +45,7 @@ class Sizing {
  private:
   const OrRefusal<Needs>& known(RequestId request, QueueId queue, bool master);
   OrRefusal<Needs> work_out(const Request& request, QueueId queue, bool master);
+  std::string_view label_of(const Request& request) const;
   OrRefusal<Resources> translate(const Resources& stated, const Resources& defaults) const;
   OrRefusal<SizeId> container(const Wanted& wanted, QueueId queue);
   bool may_use(SizeId size, const Topology::Shape& shape) const;

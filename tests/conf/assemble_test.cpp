@@ -1,6 +1,6 @@
 #include "conf/assemble.h"
 
-#include "conf/capacity_settings.h"
+#include "conf/capacity/settings.h"
 #include "conf/given.h"
 #include "conf/keys.h"
 #include "model/workload_builder.h"

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "conf/capacity_settings.h"
+#include "conf/capacity/settings.h"
 #include "conf/hadoop_xml.h"
 #include "conf/scenario.h"
 #include "support/files.h"

@@ -1,4 +1,4 @@
-#include "conf/capacity_settings.h"
+#include "conf/capacity/settings.h"
 
 #include <format>
 #include <initializer_list>
@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "conf/capacity_keys.h"
+#include "conf/capacity/keys.h"
 #include "conf/capacity_tree.h"
 #include "conf/scenario.h"
 #include "support/files.h"

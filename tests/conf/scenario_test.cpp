@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "conf/capacity_settings.h"
+#include "conf/capacity/settings.h"
 #include "conf/given.h"
 #include "conf/keys.h"
 #include "conf/scenario_bytes.h"

@@ -32,9 +32,10 @@ struct SmallRun {
     run.queues = {{"root", kNoQueue, false, setup.total, setup.total, {250'000, 600}},
                   {"root.a", 0, true, Resources::of(2000, 1), setup.total, {250'000, 600}},
                   {"root.b", 0, true, Resources::of(8000, 3), setup.total, {}}};
-    run.jobs = {{JobState::kFinished, 1, 2000, 101'000, 1000, 60'000, {0, 1000, 0, 0, 59'000}, 40'000, 3, 0, 0, {}, ""},
-                {JobState::kStuck, 2, kNoTime, kNoTime, 99'000, 99'000, {99'000}, 1000, 0, 0, 0, {}, "Too many, too soon."},
-                {JobState::kRejected, kNoQueue, kNoTime, kNoTime, 0, 0, {}, 1000, 0, 0, 0, {}, "No such queue."}};
+    run.jobs = {
+        {JobState::kFinished, 1, 2000, 101'000, 1000, 60'000, {0, 1000, 0, 0, 59'000}, 40'000, 3, 0, 0, {}, ""},
+        {JobState::kStuck, 2, kNoTime, kNoTime, 99'000, 99'000, {99'000}, 1000, 0, 0, 0, {}, "Too many, too soon."},
+        {JobState::kRejected, kNoQueue, kNoTime, kNoTime, 0, 0, {}, 1000, 0, 0, 0, {}, "No such queue."}};
   }
 
   Summary summary() const { return summarize(workload, run, setup); }

@@ -77,7 +77,9 @@ class QueueReader {
     if (!properties_.contains(key)) return std::nullopt;
     const FairAmount read = read_fair_amount(properties_, key, names_, missing);
     if (read.absolute.vcores() < 0) {
-      notes_.warnings.push_back(std::format("{}: {} names no vcores, so Hadoop 3.5 allows none beyond minResources, and rejects jobs that need more.", properties_.place(key), key.substr(kFairPrefix.size())));
+      notes_.warnings.push_back(std::format(
+          "{}: {} names no vcores, so Hadoop 3.5 allows none beyond minResources, and rejects jobs that need more.",
+          properties_.place(key), key.substr(kFairPrefix.size())));
     }
     return read;
   }
@@ -108,7 +110,8 @@ class QueueReader {
         read_timeout_ms(properties_, key("minSharePreemptionTimeout"), queue.min_share_timeout_ms);
     queue.fair_share_timeout_ms =
         read_timeout_ms(properties_, key("fairSharePreemptionTimeout"), queue.fair_share_timeout_ms);
-    queue.fair_share_threshold = read_threshold(properties_, key("fairSharePreemptionThreshold"), queue.fair_share_threshold);
+    queue.fair_share_threshold =
+        read_threshold(properties_, key("fairSharePreemptionThreshold"), queue.fair_share_threshold);
   }
 
   void read_queue(const std::string& path, FairQueueSettings queue, std::size_t depth) {
@@ -172,7 +175,8 @@ FairPreemption read_preemption(const Properties& properties) {
   preemption.wait_before_kill_ms =
       properties.get_between(site_key("waitTimeBeforeKill"), preemption.wait_before_kill_ms, 0, kNoAppLimit);
   // Hadoop means to add four node heartbeats, but reads their period before it is set.
-  preemption.recheck_ms = preemption.wait_before_kill_ms +
+  preemption.recheck_ms =
+      preemption.wait_before_kill_ms +
       properties.get_between(site_key("waitTimeBeforeNextStarvationCheck"), 10 * kSecondMs, -kMaxTimeMs, kMaxTimeMs);
   preemption.takes_masters = properties.get_bool(site_key("am.preemption"), true);
   const std::string prefix = site_key("am.preemption.");

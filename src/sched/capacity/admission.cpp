@@ -1,6 +1,7 @@
 #include "sched/capacity/admission.h"
 
 #include <format>
+#include <ranges>
 #include <span>
 
 #include "base/error.h"
@@ -21,30 +22,30 @@ bool has_parallel_room(const Queue<N>* queue) {
 }  // namespace
 
 template <std::size_t N>
-Admission<N>::Admission(const Scenario& scenario, const Calculator<N>& calculator, Tree<N>& tree, Hooks hooks)
+Admission<N>::Admission(const Scenario& scenario, const Calculator<N>& calculator, Hooks hooks)
     : settings_(*scenario.capacity),
       calculator_(calculator),
       master_heartbeat_ms_(scenario.simulation.master_heartbeat_ms),
-      hooks_(std::move(hooks)) {
-  for (Leaf<N>* leaf : tree.root().leaves) update_master_limit(*leaf);
-}
+      hooks_(std::move(hooks)) {}
 
 template <std::size_t N>
 OrRefusal<void> Admission<N>::check_counts(Leaf<N>& leaf, std::string_view user_name) const {
-  const QueueSettings& queue = *leaf.queue.settings;
+  const QueueEntry& queue = leaf.settings;
   if (apps_ >= settings_.max_applications) {
     return std::unexpected(std::format(
         "The cluster already has its {} applications (yarn.scheduler.capacity.maximum-applications)", apps_));
   }
-  for (const Queue<N>* above : leaf.path) {
+  for (const Queue<N>* above : leaf.path()) {
     if (!above->settings->running) return std::unexpected(std::format("Queue {} is stopped", above->settings->path));
   }
-  if (leaf.apps >= queue.max_applications) {
+  const bool counted = queue.origin != Creation::kManaged;
+  if (counted && leaf.apps >= queue.max_applications) {
     return std::unexpected(
         std::format("Queue {} already has its {} applications (maximum-applications)", queue.path, leaf.apps));
   }
-  const User<N>& user = leaf.users.named(user_name);
-  if (user.active_apps + user.inactive_apps >= queue.max_applications_per_user) {
+  User<N>& user = leaf.users.named(user_name);
+  leaf.users.remember(user);
+  if (counted && user.active_apps + user.inactive_apps >= queue.max_applications_per_user) {
     return std::unexpected(
         std::format("Queue {} already has the {} applications that it allows one user (maximum-applications, times "
                     "minimum-user-limit-percent and user-limit-factor)",
@@ -57,6 +58,7 @@ template <std::size_t N>
 void Admission<N>::add(App<N>& app, TimeMs now_ms, Decisions& decisions) {
   ++apps_;
   ++app.leaf->apps;
+  app.leaf->users.remember(*app.user);
   if (may_unpark(app)) {
     unpark(app, now_ms, decisions);
   } else {
@@ -67,18 +69,26 @@ void Admission<N>::add(App<N>& app, TimeMs now_ms, Decisions& decisions) {
 
 template <std::size_t N>
 void Admission<N>::remove(App<N>& app, TimeMs now_ms, Decisions& decisions) {
-  check(app.standing == Standing::kActive && app.asks.empty(), "an application ends active and with no ask");
+  check(app.asks.empty(), "an application ends with no ask");
   Leaf<N>& leaf = *app.leaf;
   prepare(leaf, now_ms);
   --apps_;
   --leaf.apps;
-  leaf.active.erase(app);
-  if (app.to_rerank) std::erase(leaf.to_rerank, &app);
-  leaf.masters_used -= app.master_size;
-  app.user->masters_used -= app.master_size;
-  leaf.users.count_apps(*app.user, 0, -1);
+  if (app.standing == Standing::kActive) {
+    leaf.active.erase(app);
+    if (app.to_rerank) std::erase(leaf.to_rerank, &app);
+    leaf.in[app.master_partition].masters_used -= app.master_size;
+    app.user->in[app.master_partition].masters_used -= app.master_size;
+  } else if (app.standing == Standing::kInactive) {
+    leave_line(waiting_[&leaf], app);
+  } else {
+    std::erase(leaf.parked, &app);
+    std::erase(account_of(app.user_name).parked, &app);
+  }
+  leaf.users.count_apps(*app.user, app.standing == Standing::kInactive ? -1 : 0,
+                        app.standing == Standing::kActive ? -1 : 0);
   activate_waiting(leaf, decisions);
-
+  if (app.standing == Standing::kParked) return;
   count_unparked(app, -1);
   unpark_after(app, now_ms, decisions);
 }
@@ -96,14 +106,14 @@ Admission<N>::Account& Admission<N>::account_of(const std::string& user) {
 
 template <std::size_t N>
 bool Admission<N>::may_unpark(const App<N>& app) {
-  if (!std::ranges::all_of(app.leaf->path, has_parallel_room<N>)) return false;
+  if (!std::ranges::all_of(app.leaf->path(), has_parallel_room<N>)) return false;
   const Account& account = account_of(app.user_name);
   return account.unparked_apps < account.limit;
 }
 
 template <std::size_t N>
 void Admission<N>::count_unparked(const App<N>& app, std::int32_t change) {
-  for (Queue<N>* queue : app.leaf->path) queue->unparked_apps += change;
+  for (Queue<N>* queue : app.leaf->path()) queue->unparked_apps += change;
   account_of(app.user_name).unparked_apps += change;
 }
 
@@ -124,7 +134,7 @@ void Admission<N>::unpark(App<N>& app, TimeMs now_ms, Decisions& decisions) {
 
   Waiting& waiting = waiting_[&leaf];
   waiting.smallest = waiting.lines.empty() ? app.master_size : min_each(waiting.smallest, app.master_size);
-  Line& line = waiting.lines[{app.user, app.master_size}];
+  Line& line = waiting.lines[{app.user, app.master_size, app.master_partition}];
   if (!line.empty()) waiting.by_first.erase(line.begin()->first);
   line.emplace(activation_rank(app), &app);
   waiting.by_first.emplace(line.begin()->first, &line);
@@ -135,13 +145,13 @@ void Admission<N>::unpark(App<N>& app, TimeMs now_ms, Decisions& decisions) {
 template <std::size_t N>
 void Admission<N>::unpark_after(const App<N>& removed, TimeMs now_ms, Decisions& decisions) {
   std::vector<std::span<App<N>* const>> lists;
-  const auto freed = std::ranges::find_if(removed.leaf->path, [](const Queue<N>* queue) {
+  const auto freed = std::ranges::find_if(removed.leaf->path(), [](const Queue<N>* queue) {
     return queue->unparked_apps == queue->settings->max_parallel_apps - 1;
   });
-  if (freed != removed.leaf->path.end()) {
-    const auto depth = freed - removed.leaf->path.begin();
+  if (freed != removed.leaf->path().end()) {
+    const auto depth = freed - removed.leaf->path().begin();
     for (const Leaf<N>* leaf : (*freed)->leaves) {
-      if (std::all_of(leaf->path.begin() + depth, leaf->path.end(), has_parallel_room<N>)) {
+      if (std::all_of(leaf->path().begin() + depth, leaf->path().end(), has_parallel_room<N>)) {
         lists.emplace_back(leaf->parked);
       }
     }
@@ -167,37 +177,63 @@ void Admission<N>::unpark_after(const App<N>& removed, TimeMs now_ms, Decisions&
 }
 
 template <std::size_t N>
-void Admission<N>::update_master_limit(Leaf<N>& leaf) const {
-  const Queue<N>& queue = leaf.queue;
-  const Vec reach = calculator_.lesser(calculator_.round_down(queue.maximum), leaf.known_limit);
-  leaf.master_limit = calculator_.scale_and_round_up(queue.guarantee.fits_in(reach) ? reach : queue.guarantee,
-                                                     queue.settings->master_share);
+void Admission<N>::leave_line(Waiting& waiting, const App<N>& app) {
+  const auto entry = waiting.lines.find({app.user, app.master_size, app.master_partition});
+  Line& line = entry->second;
+  waiting.by_first.erase(line.begin()->first);
+  line.erase(activation_rank(app));
+  if (line.empty()) {
+    waiting.lines.erase(entry);
+  } else {
+    waiting.by_first.emplace(line.begin()->first, &line);
+  }
+}
+
+template <std::size_t N>
+std::vector<App<N>*> Admission<N>::inactive(const Leaf<N>& leaf) const {
+  std::vector<App<N>*> apps;
+  const auto waiting = waiting_.find(&leaf);
+  if (waiting == waiting_.end()) return apps;
+  for (const auto& [kind, line] : waiting->second.lines)
+    std::ranges::copy(std::views::values(line), std::back_inserter(apps));
+  std::ranges::sort(apps, std::less(), [](const App<N>* app) { return activation_rank(*app); });
+  return apps;
+}
+
+// With no label, the limit grows with the room that other queues leave.
+template <std::size_t N>
+void Admission<N>::update_master_limits(Leaf<N>& leaf) const {
+  for (PartitionId partition = 0; partition < leaf.in.size(); ++partition) {
+    const Queue<N>& queue = leaf.queue(partition);
+    const Vec reach = partition == kDefaultPartition
+                          ? calculator_.lesser(calculator_.round_down(queue.maximum), leaf.known_limit)
+                          : Vec{};
+    leaf.in[partition].master_limit = calculator_.scale_and_round_up(
+        queue.guarantee.fits_in(reach) ? reach : queue.guarantee, leaf.settings.shares[partition].master_share);
+  }
 }
 
 template <std::size_t N>
 void Admission<N>::activate_waiting(Leaf<N>& leaf, Decisions& decisions) {
-  update_master_limit(leaf);
+  update_master_limits(leaf);
   Waiting& waiting = waiting_[&leaf];
   // Hadoop works this out for the first user that it looks at, and holds the others to it too.
-  std::optional<Vec> user_limit;
+  ByPartition<std::optional<Vec>> user_limits(leaf.in.size());
   for (auto next = waiting.by_first.begin(); next != waiting.by_first.end();) {
     const auto [rank, line] = *next++;
     App<N>& app = *line->begin()->second;
+    const auto& lane = leaf.in[app.master_partition];
     // A queue can always run one master, however large.
-    const bool exempt = leaf.masters_used == Vec{};
-    if (!exempt && !(leaf.masters_used + waiting.smallest).fits_in(leaf.master_limit)) break;
-    if (!exempt && !(leaf.masters_used + app.master_size).fits_in(leaf.master_limit)) continue;
-    if (!user_limit) user_limit = leaf.users.master_limit(*app.user, leaf.master_limit);
-    if (!exempt && !(app.user->masters_used + app.master_size).fits_in(*user_limit)) continue;
+    const bool exempt = lane.masters_used == Vec{};
+    if (!exempt && leaf.in.size() == 1 && !(lane.masters_used + waiting.smallest).fits_in(lane.master_limit)) break;
+    if (!exempt && !(lane.masters_used + app.master_size).fits_in(lane.master_limit)) continue;
+    std::optional<Vec>& user_limit = user_limits[app.master_partition];
+    if (!user_limit)
+      user_limit = calculator_.lesser(leaf.users.master_share(*app.user, app.master_partition), lane.master_limit);
+    if (!exempt && !(app.user->in[app.master_partition].masters_used + app.master_size).fits_in(*user_limit)) continue;
 
     activate(app, decisions);
-    waiting.by_first.erase(rank);
-    line->erase(rank);
-    if (line->empty()) {
-      waiting.lines.erase({app.user, app.master_size});
-    } else {
-      waiting.by_first.emplace(line->begin()->first, line);
-    }
+    leave_line(waiting, app);
     next = waiting.by_first.upper_bound(rank);
   }
 }
@@ -210,8 +246,8 @@ void Admission<N>::activate(App<N>& app, Decisions& decisions) {
   app.rank = Tree<N>::first_rank(app);
   leaf.active.insert(app);
   if (!app.asks.empty()) leaf.asking.insert(app);
-  leaf.masters_used += app.master_size;
-  app.user->masters_used += app.master_size;
+  leaf.in[app.master_partition].masters_used += app.master_size;
+  app.user->in[app.master_partition].masters_used += app.master_size;
   leaf.users.count_apps(*app.user, -1, 1);
   decisions.push_back({.kind = Decision::Kind::kActivate, .container = {.app = app.id}});
 }

@@ -22,17 +22,24 @@ class Admission {
     std::function<void(App<N>&)> standing_changed;
   };
 
-  Admission(const Scenario& scenario, const Calculator<N>& calculator, Tree<N>& tree, Hooks hooks);
+  Admission(const Scenario& scenario, const Calculator<N>& calculator, Hooks hooks);
 
   OrRefusal<void> check_counts(Leaf<N>& leaf, std::string_view user) const;
   void add(App<N>& app, TimeMs now_ms, Decisions& decisions);
   void remove(App<N>& app, TimeMs now_ms, Decisions& decisions);
 
+  // Comes before the leaf's users or shares change.
+  void prepare(Leaf<N>& leaf, TimeMs now_ms);
+  // Works out the AM limits again, and activates what they now allow.
+  void activate_waiting(Leaf<N>& leaf, Decisions& decisions);
+  // In the order in which they would be activated.
+  std::vector<App<N>*> inactive(const Leaf<N>& leaf) const;
+
  private:
-  // Inactive applications of one user with masters of one size: if the first cannot start, none can.
+  // Inactive applications of one user with masters of one size and label: if the first cannot start, none can.
   using Line = std::map<Rank, App<N>*>;
   struct Waiting {
-    std::map<std::tuple<const User<N>*, Vec>, Line> lines;
+    std::map<std::tuple<const User<N>*, Vec, PartitionId>, Line> lines;
     std::map<Rank, Line*> by_first;
     Vec smallest;  // No waiting master is smaller.
   };
@@ -47,9 +54,8 @@ class Admission {
   void count_unparked(const App<N>& app, std::int32_t change);
   void unpark(App<N>& app, TimeMs now_ms, Decisions& decisions);
   void unpark_after(const App<N>& removed, TimeMs now_ms, Decisions& decisions);
-  void prepare(Leaf<N>& leaf, TimeMs now_ms);
-  void update_master_limit(Leaf<N>& leaf) const;
-  void activate_waiting(Leaf<N>& leaf, Decisions& decisions);
+  void leave_line(Waiting& waiting, const App<N>& app);
+  void update_master_limits(Leaf<N>& leaf) const;
   void activate(App<N>& app, Decisions& decisions);
 
   const CapacitySettings& settings_;

@@ -22,21 +22,24 @@ Allocator<N>::Allocator(const Scenario& scenario, const Topology& topology, cons
       nodes_(nodes),
       tree_(tree),
       reasons_(reasons),
-      node_heartbeat_ms_(scenario.simulation.node_heartbeat_ms),
-      walk_(scenario, topology, calculator, nodes, tree.root()) {
+      node_heartbeat_ms_(scenario.simulation.node_heartbeat_ms) {
+  for (PartitionId partition = 0; partition < tree.partitions(); ++partition) {
+    walks_.emplace_back(scenario, topology, calculator, nodes, tree.root(partition), stamps_);
+  }
   for (NodeId node = 0; node < topology.node_count(); ++node) {
     reservations_.push_back({.node_hash = node_hash(topology.node(node).host)});
   }
 }
 
 template <std::size_t N>
-void Allocator<N>::update_ask(App<N>& app, const Ask& ask, const Vec& size) {
+void Allocator<N>::update_ask(App<N>& app, const Ask& ask, const Vec& size, PartitionId partition) {
   Key<N>& key = app.asks.key_for(ask);
 
   if (key.app == nullptr) {
     key.app = &app;
     key.size = size;
-    const Vec largest = Vec::from(app.leaf->queue.settings->maximum_allocation);
+    key.partition = partition;
+    const Vec largest = Vec::from(app.leaf->settings.maximum_allocation);
     key.impatience =
         1.0F - std::min(calculator_.ratio(size, largest), calculator_.ratio(largest - calculator_.minimum(), largest));
   }
@@ -49,48 +52,85 @@ void Allocator<N>::update_ask(App<N>& app, const Ask& ask, const Vec& size) {
   const bool first = app.asks.empty();
   app.pending_mb += size.memory_mb() * (ask.count - old_count);
   app.asks.update(key, ask);
-  if (old_count == 0 && ask.count > 0) key_opened(app, first);
-  if (old_count > 0 && ask.count == 0) key_closed(app);
+  if (old_count == 0 && ask.count > 0) key_opened(key, first);
+  if (old_count > 0 && ask.count == 0) key_closed(key);
 }
 
 template <std::size_t N>
-void Allocator<N>::key_opened(App<N>& app, bool first) {
-  for (Queue<N>* queue : app.leaf->path) ++queue->outstanding_keys;
-  reasons_.app_changed(app);
-  if (first && app.standing == Standing::kActive) app.leaf->asking.insert(app);
-  if (!app.counted_as_asking && app.user->active_apps > 0) {
-    app.counted_as_asking = true;
-    app.leaf->users.add_asking_app(*app.user, reasons_.now_ms());
+void Allocator<N>::drop_asks(App<N>& app) {
+  const bool counted = std::exchange(app.counted_as_asking, false);
+  while (!app.asks.empty()) {
+    const Key<N>& key = app.asks.first();
+    update_ask(app, {.key = key.id}, key.size, key.partition);
+  }
+  app.counted_as_asking = counted;
+}
+
+template <std::size_t N>
+void Allocator<N>::read_headroom(App<N>& app) {
+  for (PartitionId partition = 0; partition < app.in.size(); ++partition) {
+    if (app.in[partition].ever_asked) app.leaf->users.read(partition);
   }
 }
 
 template <std::size_t N>
-void Allocator<N>::key_closed(App<N>& app) {
-  for (Queue<N>* queue : app.leaf->path) --queue->outstanding_keys;
+void Allocator<N>::key_opened(Key<N>& key, bool first) {
+  App<N>& app = *key.app;
+  ++app.in[key.partition].keys;
+  for (Queue<N>* queue : app.leaf->path(key.partition)) ++queue->outstanding_keys;
+  reasons_.app_changed(app);
+  if (first && app.standing == Standing::kActive) app.leaf->asking.insert(app);
+  if (!app.counted_as_asking && app.user->active_apps > 0) {
+    app.counted_as_asking = true;
+    app.leaf->users.add_asking_app(*app.user, change_ms());
+  }
+}
+
+template <std::size_t N>
+void Allocator<N>::key_closed(Key<N>& key) {
+  App<N>& app = *key.app;
+  --app.in[key.partition].keys;
+  for (Queue<N>* queue : app.leaf->path(key.partition)) --queue->outstanding_keys;
   reasons_.app_changed(app);
   if (!app.asks.empty()) return;
   if (app.standing == Standing::kActive) app.leaf->asking.erase(app);
-  if (std::exchange(app.counted_as_asking, false)) app.leaf->users.remove_asking_app(*app.user, reasons_.now_ms());
+  if (std::exchange(app.counted_as_asking, false)) app.leaf->users.remove_asking_app(*app.user, change_ms());
 }
 
 template <std::size_t N>
-void Allocator<N>::charge(App<N>& app, const Vec& size) {
-  tree_.add_usage(app, size, reasons_.now_ms());
-  reasons_.use_changes(*app.leaf);
+void Allocator<N>::charge(App<N>& app, PartitionId partition, const Vec& size) {
+  tree_.add_usage(app, partition, size, change_ms());
+  reasons_.use_changes(app.leaf->queue(partition));
+  if (settings_.user_metrics) app.leaf->users.read(partition);
 }
 
 template <std::size_t N>
-void Allocator<N>::refund(App<N>& app, const Vec& size) {
-  reasons_.use_changes(*app.leaf);
-  tree_.add_usage(app, Vec{} - size, reasons_.now_ms());
+void Allocator<N>::refund(App<N>& app, PartitionId partition, const Vec& size) {
+  reasons_.use_changes(app.leaf->queue(partition));
+  tree_.add_usage(app, partition, Vec{} - size, change_ms());
+  if (settings_.user_metrics) app.leaf->users.read(partition);
 }
 
 template <std::size_t N>
-void Allocator<N>::release(App<N>& app, NodeId node, const Vec& size) {
+void Allocator<N>::release(App<N>& app, const Container& container, const Vec& size) {
   disturb(*app.leaf);
-  nodes_.give_back(node, size);
+  nodes_.give_back(container.node, size);
   app.used_mb -= size.memory_mb();
-  refund(app, size);
+  if (settings_.preemption) app.holdings.remove(container.number);
+  refund(app, partition_of(container.node), size);
+}
+
+template <std::size_t N>
+void Allocator<N>::kill(App<N>& app, const Holding& holding, Decisions& decisions) {
+  const Decision victim = decisions.emplace_back(holding.decision(Decision::Kind::kKill));
+  const bool fetched = app.holdings.is_fetched(holding);
+  Key<N>& key = app.asks[victim.key];
+  release(app, victim.container, key.size);
+  if (fetched) return;
+  const bool first = app.asks.empty();
+  app.pending_mb += key.size.memory_mb();
+  app.asks.restore(key, victim.locality, victim.container.node, topology_.rack_of(victim.container.node));
+  if (key.count == 1) key_opened(key, first);
 }
 
 template <std::size_t N>
@@ -101,10 +141,12 @@ void Allocator<N>::heartbeat(NodeId node, Decisions& decisions) {
   int proposals = 0;
   int off_switch = 0;
   int refusals = 0;
+  const PartitionId partition = partition_of(node);
   while (nodes_.open().contains(node)) {
-    const std::optional<Proposal<N>> proposal = walk_.offer(node, reasons_.now_ms());
+    const std::optional<Proposal<N>> proposal = walks_[partition].offer(node, reasons_.now_ms());
     if (!proposal) return;
-    if (acceptable(*proposal)) {
+    if (proposal->traded) read_headroom(*proposal->key->app);
+    if (acceptable(*proposal, partition)) {
       commit(*proposal, node, decisions);
     } else if (++refusals == kMostRefusalsPerHeartbeat) {
       return;
@@ -119,12 +161,19 @@ void Allocator<N>::heartbeat(NodeId node, Decisions& decisions) {
 
 // The walk compares dominant shares and counts on reservations that it may not give up. This check is exact.
 template <std::size_t N>
-bool Allocator<N>::acceptable(const Proposal<N>& proposal) const {
+bool Allocator<N>::acceptable(const Proposal<N>& proposal, PartitionId partition) const {
   const App<N>& app = *proposal.key->app;
-  // A trade changes no total, and without one the walk has seen that the user is within the limit.
-  if (proposal.traded) return !calculator_.less(app.leaf->users.limit(*app.user), app.user->used - proposal.key->size);
-  return std::ranges::all_of(app.leaf->path, [&](const Queue<N>* queue) {
-    return (queue->used + proposal.key->size).fits_in(queue->maximum);
+  Users<N>& users = app.leaf->users;
+  // Without a trade, the walk has seen that the user is within the limit.
+  if (proposal.traded) {
+    const Vec limit =
+        proposal.borrowed ? users.borrowing_limit(*app.user, partition) : users.limit(*app.user, partition);
+    if (calculator_.less(limit, app.user->in[partition].used - proposal.key->size)) return false;
+  }
+  const Vec added = proposal.traded ? Vec{} : proposal.key->size;
+  return std::ranges::all_of(app.leaf->path(partition), [&](const Queue<N>* queue) {
+    return (queue->used + added)
+        .fits_in(proposal.borrowed ? Vec::from(topology_.partitions()[partition].total) : queue->maximum);
   });
 }
 
@@ -139,14 +188,14 @@ void Allocator<N>::commit(const Proposal<N>& proposal, NodeId node, Decisions& d
     reserve(key, node, decisions);
   }
   if (proposal.traded) drop_reservation(*proposal.traded, decisions);
-  charge(app, key.size);
+  charge(app, partition_of(node), key.size);
 }
 
 template <std::size_t N>
 void Allocator<N>::grant(Key<N>& key, Locality locality, NodeId node, std::uint32_t number, Decisions& decisions) {
   App<N>& app = *key.app;
   app.asks.consume(key, locality, node, topology_.rack_of(node));
-  if (key.count == 0) key_closed(app);
+  if (key.count == 0) key_closed(key);
   app.used_mb += key.size.memory_mb();
   app.pending_mb -= key.size.memory_mb();
   nodes_.take(node, key.size);
@@ -157,6 +206,7 @@ void Allocator<N>::grant(Key<N>& key, Locality locality, NodeId node, std::uint3
   reasons_.granted(app, held_out_ms);
   decisions.push_back(
       {Decision::Kind::kGrant, locality, key.id, {app.id, number, node, key.size_id}, key.offers, held_out_ms});
+  if (settings_.preemption) app.holdings.add(decisions.back());
 }
 
 template <std::size_t N>
@@ -170,7 +220,7 @@ void Allocator<N>::reserve(Key<N>& key, NodeId node, Decisions& decisions) {
   key.declined = 0;
   key.reserved_misses = 0;
   nodes_.set_reserved(node, true);
-  Tree<N>::add_reserved(app, key.size, 1);
+  Tree<N>::add_reserved(app, partition_of(node), key.size, 1);
   decisions.push_back(
       {Decision::Kind::kReserve, Locality::kAny, key.id, {app.id, reservation.number, node, key.size_id}, key.offers});
 }
@@ -186,7 +236,7 @@ void Allocator<N>::unreserve(NodeId node) {
   }
   key.reserved_misses = 0;
   nodes_.set_reserved(node, false);
-  Tree<N>::add_reserved(*key.app, key.size, -1);
+  Tree<N>::add_reserved(*key.app, partition_of(node), key.size, -1);
 }
 
 template <std::size_t N>
@@ -194,7 +244,7 @@ void Allocator<N>::drop_reservation(NodeId node, Decisions& decisions) {
   const Reservation reservation = reservations_[node];
   const Key<N>& key = *reservation.key;
   unreserve(node);
-  refund(*key.app, key.size);
+  refund(*key.app, partition_of(node), key.size);
   decisions.push_back(
       {Decision::Kind::kUnreserve, Locality::kAny, key.id, {key.app->id, reservation.number, node, key.size_id}});
 }
@@ -216,14 +266,18 @@ void Allocator<N>::serve_reservation(NodeId node, Decisions& decisions) {
   const Reservation reservation = reservations_[node];
   Key<N>& key = *reservation.key;
   if (reservation_waits(node)) {
-    if (key.next_miss_matters()) walk_.disturb(*key.app->leaf);
+    if (key.next_miss_matters()) {
+      for (Walk<N>& walk : walks_) walk.disturb(*key.app->leaf);
+    }
     return key.miss(1);
   }
   disturb(*key.app->leaf);
   if (key.count == 0) return drop_reservation(node, decisions);
   count_up(key.offers);
   unreserve(node);
-  grant(key, walk_.named_locality(key, node, key.offers).value_or(Locality::kAny), node, reservation.number, decisions);
+  grant(key, walks_.front().named_locality(key, node, key.offers).value_or(Locality::kAny), node, reservation.number,
+        decisions);
+  if (settings_.preemption) key.app->holdings.find(reservation.number)->was_reserved = true;
 }
 
 template <std::size_t N>
@@ -244,11 +298,12 @@ NodeId Allocator<N>::pass_heartbeats(NodeId first, NodeId end) {
     prefetch(&reservations_[ahead], 6);
     prefetch(&topology_.rack_of(ahead), 2);
   }
-  if (walk_.is_idle()) return pass_reserved(first, end);
+  if (is_idle()) return pass_reserved(first, end);
   NodeId next = first;
   const NodeId open = nodes_.open().find(first, end, [&](NodeId node) {
     next = pass_reserved(next, node);
-    if (next < node || !walk_.repeat(node)) return true;
+    Walk<N>& walk = walks_[partition_of(node)];
+    if (next < node || !((walks_.size() > 1 && walk.is_idle()) || walk.repeat(node))) return true;
     ++next;
     return false;
   });
@@ -258,7 +313,7 @@ NodeId Allocator<N>::pass_heartbeats(NodeId first, NodeId end) {
 template <std::size_t N>
 std::int64_t Allocator<N>::pass_rounds(std::int64_t most) {
   const NodeId all = nodes_.count();
-  if (!walk_.repeats_everywhere()) return 0;
+  if (!std::ranges::all_of(walks_, &Walk<N>::repeats_everywhere)) return 0;
   // Each key is dealt with once, at the first of its reservations.
   const auto for_keys = [&](auto&& action) {
     return nodes_.reserved().find(0, all, [&](NodeId node) {
@@ -280,7 +335,7 @@ std::int64_t Allocator<N>::pass_rounds(std::int64_t most) {
   if (stop != all || rounds == 0) return 0;
 
   for_keys([&](Key<N>& key) { key.miss(rounds * key.reservations.size()); });
-  walk_.repeat_rounds(rounds);
+  for (Walk<N>& walk : walks_) walk.repeat_rounds(rounds);
   return rounds;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -10,6 +11,7 @@
 
 #include "sched/ask_table.h"
 #include "sched/capacity/users.h"
+#include "sched/holdings.h"
 #include "sched/java_hash.h"
 #include "sched/wait_clocks.h"
 
@@ -33,6 +35,8 @@ struct alignas(kCacheLineBytes) Key : AskKey {
   std::int32_t offers = 0;           // Since it last got a place that it named. Ends the locality delay.
   std::int32_t reserved_misses = 0;  // Heartbeats of its reserved nodes that brought no room, since the set changed.
   float impatience = 0;              // Extra reservations allowed for each miss on every reserved node.
+  PartitionId partition = kDefaultPartition;
+  std::int32_t unlabelled_misses = 0;  // Walks that reached it since it last got a node with no label.
   JavaHashSet<NodeId> reservations;
   std::int64_t declined = 0;  // Nodes turned down for the sake of locality since it last took one.
   TimeMs first_declined_ms = 0;
@@ -75,6 +79,12 @@ enum class Standing : std::uint8_t {
 
 template <std::size_t N>
 struct alignas(kCacheLineBytes) App {
+  struct Use {
+    Amounts<N> reserved;
+    std::int32_t keys = 0;  // With a count.
+    bool ever_asked = false;
+  };
+
   AppId id = 0;
   Standing standing = Standing::kParked;
   bool counted_as_asking = false;  // By its user. Not so if it asked while the user had no active application.
@@ -83,7 +93,7 @@ struct alignas(kCacheLineBytes) App {
   bool master_started = false;
   Leaf<N>* leaf = nullptr;
   User<N>* user = nullptr;
-  Amounts<N> reserved;
+  ByPartition<Use> in;
   std::int64_t used_mb = 0;
   std::int64_t pending_mb = 0;
   AskTable<Key<N>> asks;
@@ -92,11 +102,16 @@ struct alignas(kCacheLineBytes) App {
   WaitClocks::Job clock;
 
   std::int32_t priority = 0;
-  TimeMs submit_ms = 0;
-  TimeMs master_phase_ms = 0;
+  TimeMs submit_ms = 0;  // Of this attempt, and then of the first.
+  TimeMs first_submit_ms = 0;
+  std::uint32_t attempt = 1;
+  TimeMs master_phase_ms = kNoTime;  // While its heartbeats are inferred.
+  std::optional<SizeId> master;
+  PartitionId master_partition = kDefaultPartition;
   Amounts<N> master_size;
   std::string user_name;
   JavaHashSet<Key<N>*> reserving_keys;
+  Holdings holdings;  // Kept only for preemption.
 };
 
 // Applications in order of rank.

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "conf/capacity_settings.h"
+#include "conf/capacity/catalog.h"
 #include "sched/capacity/app.h"
 
 namespace yardage::capacity {
@@ -18,13 +18,15 @@ struct Memo {
   bool entered = false;         // The walk got past the queue's own maximum.
   bool offers = false;          // Some key was offered the node. It holds only for nodes without `smallest` free.
   std::int64_t owed_walks = 0;  // Skipped, and not yet passed on to the children or keys.
+  std::int64_t stamp = 0;       // Orders the last of them among the walks of all partitions.
   Amounts<N> room;              // What the parent had left at the last walk, skipped or not.
   Amounts<N> needs;
   Amounts<N> smallest = Amounts<N>::filled(kMaxAmount + 1);
   Amounts<N> blocked;  // Held back from later siblings for an ask that does not fit.
 };
 
-// Fields are in order of how often they are touched: a walk that passes a queue reads only the first few.
+// A queue in one partition. Fields are in order of how often they are touched: a walk that passes a queue reads only
+// the first few.
 template <std::size_t N>
 struct alignas(kCacheLineBytes) Queue {
   Memo<N> memo;
@@ -46,8 +48,11 @@ struct alignas(kCacheLineBytes) Queue {
   bool capped = false;           // Its maximum is below the whole cluster.
   std::vector<Queue*> children;  // In the order in which they are served.
 
-  const QueueSettings* settings = nullptr;
+  Queue* home = nullptr;  // The same queue in the default partition.
+  PartitionId partition = kDefaultPartition;
+  const QueueEntry* settings = nullptr;
   Amounts<N> guarantee;
+  // These two are kept at home only.
   std::int32_t unparked_apps = 0;
   std::vector<Leaf<N>*> leaves;  // Of the whole subtree, in the order of the configuration.
 };
@@ -56,6 +61,7 @@ struct alignas(kCacheLineBytes) Queue {
 template <std::size_t N>
 struct WaitGroup {
   Amounts<N> size;
+  PartitionId partition = kDefaultPartition;
   const User<N>* user = nullptr;  // Only for active applications.
   Standing standing = Standing::kActive;
   std::optional<WaitReason> hold;
@@ -64,24 +70,34 @@ struct WaitGroup {
 
 template <std::size_t N>
 struct alignas(kCacheLineBytes) Leaf {
-  Leaf(Queue<N>& of, const Calculator<N>& calculator)
-      : queue(of), ordering(of.settings->ordering), users(*of.settings, calculator, of.guarantee, of.maximum) {}
+  struct Lane {
+    std::vector<Queue<N>*> path;  // From the root down.
+    // By the walk that the memo records: the keys that were offered the node, and those with no label that it reached.
+    std::vector<Key<N>*> offered;
+    std::vector<Key<N>*> reached;
+    Amounts<N> masters_used;
+    Amounts<N> master_limit;
+  };
 
-  Queue<N>& queue;
-  std::vector<Queue<N>*> path;  // From the root down to `queue`.
+  Leaf(const QueueEntry& entry, std::span<const Calculator<N>> calculators)
+      : ordering(entry.ordering), in(calculators.size()), users(entry, calculators), settings(entry) {}
+
+  const std::vector<Queue<N>*>& path(PartitionId partition = kDefaultPartition) const { return in[partition].path; }
+  Queue<N>& queue(PartitionId partition = kDefaultPartition) const { return *path(partition).back(); }
+
   std::vector<WaitGroup<N>> wait_groups;
   AppOrdering ordering;
   bool to_regroup = false;
   Amounts<N> known_limit;  // What the last walk that reached an application allowed. The AM limit rests on it.
+  std::int64_t known_stamp = 0;
   AppOrder<N> active;
   AppOrder<N> asking;  // The active applications with an ask.
   std::vector<App<N>*> to_rerank;
-  std::vector<Key<N>*> offered;  // By the walk that the memo records.
+  ByPartition<Lane> in;
   Users<N> users;
 
   std::int32_t apps = 0;
-  Amounts<N> masters_used;
-  Amounts<N> master_limit;
+  const QueueEntry& settings;
   std::vector<App<N>*> parked;
 };
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <format>
 #include <numbers>
+#include <ranges>
 
 #include "base/error.h"
 
@@ -18,71 +19,118 @@ bool served_before(const Queue<N>* left, const Queue<N>* right) {
 }  // namespace
 
 template <std::size_t N>
-Tree<N>::Tree(const CapacitySettings& settings, const Calculator<N>& calculator)
-    : settings_(settings), calculator_(calculator), queues_(settings.queues.size()) {
-  add_queue(0);
+Tree<N>::Tree(const Catalog& catalog, const Topology& topology, const Vec& minimum)
+    : topology_(topology),
+      queues_(topology.partitions().size()),
+      catalog_(catalog),
+      maxima_hold_(topology.partitions().size() == 1) {
+  for (const Partition& partition : topology.partitions())
+    calculators_.emplace_back(Vec::from(partition.total), minimum);
+  for (QueueId id = 0; id < catalog.count(); ++id) link(catalog[id]);
+  for (QueueId id = catalog.count(); id-- > 0;) list_leaves(queue(id));
+  take_shares(catalog[0]);
 }
 
 template <std::size_t N>
-void Tree<N>::add_queue(QueueId id) {
-  Queue<N>& queue = queues_[id];
-  const QueueSettings& settings = settings_.queues[id];
-  const Vec& cluster = calculator_.cluster();
-  queue.settings = &settings;
-  queue.guarantee = id == 0 ? cluster : calculator_.scale(cluster, settings.absolute_capacity);
-  queue.maximum = id == 0 ? cluster : calculator_.scale(cluster, settings.absolute_maximum);
-  queue.capped = queue.maximum != cluster;
-  queue.yardstick =
-      settings.absolute_capacity == 0 ? cluster : calculator_.greater(queue.guarantee, calculator_.minimum());
-
-  for (const QueueId child : settings.children) {
-    queues_[child].parent = &queue;
-    queue.children.push_back(&queues_[child]);
-    add_queue(child);
-  }
-  set_tiers(queue);
-  std::ranges::stable_sort(queue.children, std::greater(),
-                           [](const Queue<N>* child) { return child->settings->absolute_capacity; });
-  for (std::uint32_t place = 0; Queue<N>* child : queue.children) child->tie_break = place++;
-  std::ranges::sort(queue.children, served_before<N>);
-  for (std::uint32_t place = 0; Queue<N>* child : queue.children) child->place = place++;
-  if (!settings.children.empty() || id == 0) return;
-
-  Leaf<N>& leaf = *leaves_.emplace_back(std::make_unique<Leaf<N>>(queue, calculator_));
-  queue.leaf = &leaf;
-  for (Queue<N>* above = &queue; above != nullptr; above = above->parent) {
-    leaf.path.insert(leaf.path.begin(), above);
-    above->leaves.push_back(&leaf);
-  }
-  leaf.known_limit = cluster;
-  for (const Queue<N>* above : leaf.path) {
-    if (above != &queue)
-      leaf.known_limit = calculator_.round_down(calculator_.lesser(leaf.known_limit, above->maximum));
+void Tree<N>::link(const QueueEntry& entry) {
+  leaves_.resize(catalog_.count());
+  leaves_[entry.id] = entry.leaf ? std::make_unique<Leaf<N>>(entry, calculators_) : nullptr;
+  for (PartitionId partition = 0; partition < partitions(); ++partition) {
+    queues_[partition].resize(catalog_.count());
+    Queue<N>& added = queue(entry.id, partition) = {
+        .leaf = leaves_[entry.id].get(), .home = &queue(entry.id), .partition = partition, .settings = &entry};
+    if (entry.parent == kNoQueue) continue;
+    added.parent = &queue(entry.parent, partition);
+    added.parent->children.push_back(&added);
+    for (Queue<N>* above = &added; entry.leaf && above != nullptr; above = above->parent) {
+      std::vector<Queue<N>*>& path = added.leaf->in[partition].path;
+      path.insert(path.begin(), above);
+    }
   }
 }
 
-// Queues with no guarantee come last. Where priorities count, they do so among the queues on one side of their
-// guarantee.
+// Its children's lists are up to date.
 template <std::size_t N>
-void Tree<N>::set_tiers(Queue<N>& parent) {
+void Tree<N>::list_leaves(Queue<N>& queue) {
+  queue.leaves.clear();
+  if (queue.leaf != nullptr) queue.leaves.push_back(queue.leaf);
+  for (const QueueId child : queue.settings->children) {
+    std::ranges::copy(this->queue(child).leaves, std::back_inserter(queue.leaves));
+  }
+}
+
+template <std::size_t N>
+void Tree<N>::add(const QueueEntry& entry) {
+  maxima_hold_ = false;
+  link(entry);
+  for (Queue<N>* above = &queue(entry.id); above != nullptr; above = above->parent) list_leaves(*above);
+}
+
+template <std::size_t N>
+void Tree<N>::remove(const QueueEntry& entry) {
+  for (PartitionId partition = 0; partition < partitions(); ++partition) {
+    std::erase(queue(entry.parent, partition).children, &queue(entry.id, partition));
+  }
+  for (Queue<N>* above = &queue(entry.parent); above != nullptr; above = above->parent) list_leaves(*above);
+}
+
+template <std::size_t N>
+void Tree<N>::take_shares(const QueueEntry& entry) {
+  for (const QueueId child : entry.children) take_shares(catalog_[child]);
+  if (entry.leaf) leaf(entry.id).users.take_shares();
+  for (PartitionId partition = 0; partition < partitions(); ++partition) {
+    Queue<N>& own = queue(entry.id, partition);
+    const Share& share = entry.shares[partition];
+    const Calculator<N>& calculator = calculators_[partition];
+    own.guarantee = Vec::from(share.guarantee);
+    own.maximum = Vec::from(share.maximum);
+    own.capped = own.maximum != calculator.cluster();
+    own.yardstick =
+        share.absolute_capacity == 0 ? calculator.cluster() : calculator.greater(own.guarantee, calculator.minimum());
+    rank_children(own);
+  }
+}
+
+// Queues that may not use the label come last, and before them those with no guarantee. Where priorities count, they
+// do so among the queues on one side of their guarantee. Ties go to the larger claim, and then by the list.
+template <std::size_t N>
+void Tree<N>::rank_children(Queue<N>& parent) {
+  const auto share = [&](const Queue<N>* child) -> const Share& { return child->settings->shares[parent.partition]; };
   const auto tier = [&](const Queue<N>* child, bool over) {
     const bool by_priority = parent.settings->serves_by_priority;
-    return std::tuple(child->settings->absolute_capacity == 0, by_priority && over,
+    return std::tuple(!child->settings->may_use(topology_.partitions()[parent.partition].label),
+                      share(child).absolute_capacity == 0, by_priority && over,
                       by_priority ? -std::int64_t{child->settings->priority} : 0);
   };
+  parent.children.clear();
   std::vector<decltype(tier(nullptr, false))> tiers;
-  for (const Queue<N>* child : parent.children) tiers.insert(tiers.end(), {tier(child, false), tier(child, true)});
-  std::ranges::sort(tiers);
-  for (Queue<N>* child : parent.children) {
-    child->tier = child->tier_under = std::ranges::lower_bound(tiers, tier(child, false)) - tiers.begin();
-    child->tier_over = std::ranges::lower_bound(tiers, tier(child, true)) - tiers.begin();
+  for (const QueueId id : parent.settings->children) {
+    const Queue<N>* child = parent.children.emplace_back(&queue(id, parent.partition));
+    tiers.insert(tiers.end(), {tier(child, false), tier(child, true)});
   }
+  std::ranges::sort(tiers);
+  std::ranges::stable_sort(parent.children, std::greater(), [&](const Queue<N>* child) {
+    return std::pair(share(child).least, share(child).least == Resources{} ? share(child).absolute_capacity : 0);
+  });
+  for (std::uint32_t place = 0; Queue<N>* child : parent.children) {
+    child->tie_break = place++;
+    child->tier_under = std::ranges::lower_bound(tiers, tier(child, false)) - tiers.begin();
+    child->tier_over = std::ranges::lower_bound(tiers, tier(child, true)) - tiers.begin();
+    measure(*child);
+  }
+  std::ranges::sort(parent.children, served_before<N>);
+  for (std::uint32_t place = 0; Queue<N>* child : parent.children) child->place = place++;
+}
+
+template <std::size_t N>
+void Tree<N>::measure(Queue<N>& queue) const {
+  queue.use = queue.used == Vec{} ? 0 : calculators_[queue.partition].share_ratio(queue.used, queue.yardstick);
+  queue.tier = queue.use < 1 ? queue.tier_under : queue.tier_over;
 }
 
 template <std::size_t N>
 void Tree<N>::reorder(Queue<N>& queue) const {
-  queue.use = queue.used == Vec{} ? 0 : calculator_.share_ratio(queue.used, queue.yardstick);
-  queue.tier = queue.use < 1 ? queue.tier_under : queue.tier_over;
+  measure(queue);
   std::vector<Queue<N>*>& siblings = queue.parent->children;
   const auto swap_with = [&](std::uint32_t other) {
     std::swap(siblings[queue.place], siblings[other]);
@@ -120,38 +168,16 @@ void Tree<N>::rerank(Leaf<N>& leaf) {
 
 template <std::size_t N>
 void Tree<N>::audit(const Vec& taken_on_nodes) const {
-  check(root().used - root().reserved == taken_on_nodes, "the queues hold what the nodes have given out");
-  for (const Queue<N>& queue : queues_) {
-    Vec used = queue.leaf != nullptr ? queue.leaf->users.total_used() : Vec{};
+  Vec granted;
+  for (const Queue<N>& queue : std::views::join(queues_)) {
+    if (queue.parent == nullptr) granted += queue.used - queue.reserved;
+    Vec used = queue.leaf != nullptr ? queue.leaf->users.total_used(queue.partition) : Vec{};
     for (const Queue<N>* child : queue.children) used += child->used;
     check(used == queue.used, "a queue holds what its children or users hold");
-    check(queue.used.fits_in(queue.maximum), "a queue stays within its maximum");
+    check(!maxima_hold_ || queue.used.fits_in(queue.maximum), "a queue stays within its maximum");
     check(std::ranges::is_sorted(queue.children, served_before<N>), "sibling queues are in order");
   }
-}
-
-OrRefusal<QueueId> find_leaf(const CapacitySettings& settings, std::string_view name) {
-  std::vector<QueueId> matches;
-  const auto collect = [&](auto field, std::string_view wanted) {
-    if (!matches.empty()) return;
-    for (QueueId id = 0; id < settings.queues.size(); ++id) {
-      if (settings.queues[id].*field == wanted) matches.push_back(id);
-    }
-  };
-  collect(&QueueSettings::path, name);
-  collect(&QueueSettings::name, name);
-  collect(&QueueSettings::path, std::format("root.{}", name));
-
-  if (matches.empty()) return std::unexpected(std::format("The configuration has no queue '{}'", name));
-  const QueueSettings& queue = settings.queues[matches.front()];
-  if (matches.size() > 1) {
-    return std::unexpected(std::format("The queue name '{}' is ambiguous: it could be {} or {}", name, queue.path,
-                                       settings.queues[matches[1]].path));
-  }
-  if (!queue.children.empty() || matches.front() == 0) {
-    return std::unexpected(std::format("Queue {} is a parent, and only leaf queues take jobs", queue.path));
-  }
-  return matches.front();
+  check(granted == taken_on_nodes, "the queues hold what the nodes have given out");
 }
 
 template class Tree<1>;

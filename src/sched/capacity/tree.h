@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -16,26 +17,35 @@ class Tree {
  public:
   using Vec = Amounts<N>;
 
-  Tree(const CapacitySettings& settings, const Calculator<N>& calculator);
+  Tree(const Catalog& catalog, const Topology& topology, const Vec& minimum);
 
-  Queue<N>& root() { return queues_.front(); }
-  const Queue<N>& root() const { return queues_.front(); }
-  Leaf<N>& leaf(QueueId queue) const { return *queues_[queue].leaf; }
+  PartitionId partitions() const { return static_cast<PartitionId>(calculators_.size()); }
+  Queue<N>& queue(QueueId id, PartitionId partition = kDefaultPartition) { return queues_[partition][id]; }
+  Queue<N>& root(PartitionId partition = kDefaultPartition) { return queue(0, partition); }
+  Leaf<N>& leaf(QueueId id) const { return *leaves_[id]; }
+
+  // After either, `take_shares` is due for the parent.
+  void add(const QueueEntry& entry);
+  void remove(const QueueEntry& entry);
+  // Brings a subtree in line with the catalog. Its leaves have been disturbed.
+  void take_shares(const QueueEntry& entry);
+  void rank_children(Queue<N>& parent);
 
   // Counts a container or a reservation against the user and every queue above. `change` may be negative.
-  void add_usage(App<N>& app, const Vec& change, TimeMs now_ms) {
-    app.leaf->users.add_usage(*app.user, change, now_ms);
-    for (Queue<N>* queue : app.leaf->path) {
+  void add_usage(App<N>& app, PartitionId partition, const Vec& change, TimeMs now_ms) {
+    app.leaf->users.add_usage(*app.user, partition, change, now_ms);
+    for (Queue<N>* queue : app.leaf->path(partition)) {
       queue->used += change;
       if (queue->parent != nullptr) reorder(*queue);
     }
     mark_for_rerank(app);
   }
-  static void add_reserved(App<N>& app, const Vec& size, std::int32_t count) {
+
+  static void add_reserved(App<N>& app, PartitionId partition, const Vec& size, std::int32_t count) {
     const Vec change = size * count;
     app.user->reservations += count;
-    app.reserved += change;
-    for (Queue<N>* queue : app.leaf->path) queue->reserved += change;
+    app.in[partition].reserved += change;
+    for (Queue<N>* queue : app.leaf->path(partition)) queue->reserved += change;
   }
 
   // Fair ordering goes by the use and demand that a marked application has when its queue is next walked.
@@ -50,17 +60,17 @@ class Tree {
   void audit(const Vec& taken_on_nodes) const;
 
  private:
-  void add_queue(QueueId id);
-  static void set_tiers(Queue<N>& parent);
+  void link(const QueueEntry& entry);
+  void list_leaves(Queue<N>& queue);
+  void measure(Queue<N>& queue) const;
   void reorder(Queue<N>& queue) const;
 
-  const CapacitySettings& settings_;
-  const Calculator<N>& calculator_;
-  std::vector<Queue<N>> queues_;
-  std::vector<std::unique_ptr<Leaf<N>>> leaves_;
+  const Topology& topology_;
+  std::vector<Calculator<N>> calculators_;  // By partition, as is the next.
+  std::vector<std::deque<Queue<N>>> queues_;
+  std::vector<std::unique_ptr<Leaf<N>>> leaves_;  // By QueueId.
+  const Catalog& catalog_;
+  bool maxima_hold_;  // They do not once they can shrink, or a queue can borrow.
 };
-
-// By full path, or by last name where only one queue has it. Also by the path without "root.".
-OrRefusal<QueueId> find_leaf(const CapacitySettings& settings, std::string_view name);
 
 }  // namespace yardage::capacity

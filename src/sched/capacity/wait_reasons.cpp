@@ -3,26 +3,30 @@
 namespace yardage::capacity {
 
 template <std::size_t N>
-std::optional<WaitReason> WaitReasons<N>::hold(Leaf<N>& leaf, Standing standing, const User<N>* user,
-                                               const Vec& size) const {
+std::optional<WaitReason> WaitReasons<N>::hold(Leaf<N>& leaf, Standing standing, const User<N>* user, const Vec& size,
+                                               PartitionId partition) const {
   if (standing == Standing::kParked) return WaitReason::kAppLimit;
   if (standing == Standing::kInactive) {
     // No AM percentage would help a cluster with nothing in it.
     if (calculator_.cluster() == Vec{}) return WaitReason::kClusterFull;
-    return (leaf.masters_used + size).fits_in(leaf.master_limit) ? WaitReason::kUserAmLimit : WaitReason::kQueueAmLimit;
+    const auto& lane = leaf.in[partition];
+    return (lane.masters_used + size).fits_in(lane.master_limit) ? WaitReason::kUserAmLimit : WaitReason::kQueueAmLimit;
   }
-  for (const Queue<N>* queue = &leaf.queue; queue != nullptr && queue->capped; queue = queue->parent) {
+  for (const Queue<N>* queue = &leaf.queue(partition); queue != nullptr && queue->capped; queue = queue->parent) {
     if (!(queue->used + size).fits_in(queue->maximum)) return WaitReason::kQueueMaximum;
   }
-  if (calculator_.less(leaf.users.limit(*user), user->used)) return WaitReason::kUserLimit;
+  if (calculator_.less(leaf.users.limit(*user, partition), user->in[partition].used)) return WaitReason::kUserLimit;
   return std::nullopt;
 }
 
 template <std::size_t N>
-WaitReason WaitReasons<N>::unheld(const Vec& size, bool has_room) const {
-  if (!has_room) return nodes_.shortage(size);
-  // Room on a node is no use once containers and reservations together claim the whole cluster.
-  return (root_.used + size).fits_in(root_.maximum) ? WaitReason::kBehindOthers : WaitReason::kClusterFull;
+template <typename HasRoom>
+WaitReason WaitReasons<N>::unheld(const Vec& size, PartitionId partition, HasRoom&& has_room) const {
+  if (!has_room(NodeTable<N>::kAnywhere)) return nodes_.shortage(size);
+  if (tree_.partitions() > 1 && !has_room(partition)) return WaitReason::kLabel;
+  // Room on a node is no use once containers and reservations together claim the whole partition.
+  const Queue<N>& root = tree_.root(partition);
+  return (root.used + size).fits_in(root.maximum) ? WaitReason::kBehindOthers : WaitReason::kClusterFull;
 }
 
 template <std::size_t N>
@@ -34,7 +38,9 @@ template <std::size_t N>
 std::optional<WaitReason> WaitReasons<N>::from_scratch(const App<N>& app) const {
   if (app.asks.empty()) return std::nullopt;
   const Vec& size = checked_size(app);
-  return hold(*app.leaf, app.standing, app.user, size).value_or(unheld(size, nodes_.count_with_room(size) > 0));
+  const PartitionId partition = app.asks.oldest().partition;
+  return hold(*app.leaf, app.standing, app.user, size, partition)
+      .value_or(unheld(size, partition, [&](PartitionId where) { return nodes_.count_with_room(size, where) > 0; }));
 }
 
 template <std::size_t N>
@@ -44,12 +50,15 @@ void WaitReasons<N>::settle() {
   for (Leaf<N>* leaf : leaves_) {
     leaf->to_regroup = false;
     for (WaitGroup<N>& group : leaf->wait_groups) {
-      const std::optional<WaitReason> held = hold(*leaf, group.standing, group.user, group.size);
+      const std::optional<WaitReason> held = hold(*leaf, group.standing, group.user, group.size, group.partition);
       if (std::exchange(group.hold, held) != held) clocks_.set_hold(*group.clock, held);
     }
   }
   leaves_.clear();
-  clocks_.update_sizes([&](SizeId size) { return unheld(sizes_[size], nodes_.has_room(sizes_[size])); });
+  clocks_.update_sizes([&](SizeId id) {
+    const auto& [size, partition] = sizes_[id];
+    return unheld(size, partition, [&](PartitionId where) { return nodes_.has_room(size, where); });
+  });
   changed_ = false;
 }
 
@@ -72,15 +81,16 @@ WaitClocks::Group& WaitReasons<N>::group_for(App<N>& app) {
   const Vec& size = checked_size(app);
   const User<N>* user = app.standing == Standing::kActive ? app.user : nullptr;
   for (const WaitGroup<N>& group : app.leaf->wait_groups) {
-    if (group.user == user && group.size == size && group.standing == app.standing) return *group.clock;
+    if (group.user == user && group.size == size && group.partition == key.partition && group.standing == app.standing)
+      return *group.clock;
   }
   if (key.size_id >= sizes_.size()) sizes_.resize(key.size_id + 1);
-  sizes_[key.size_id] = key.size;
+  sizes_[key.size_id] = {key.size, key.partition};
   largest_ = max_each(largest_, key.size);
 
-  const WaitGroup<N>& group =
-      app.leaf->wait_groups.emplace_back(size, user, app.standing, hold(*app.leaf, app.standing, user, size),
-                                         std::make_unique<WaitClocks::Group>(key.size_id));
+  const WaitGroup<N>& group = app.leaf->wait_groups.emplace_back(
+      size, key.partition, user, app.standing, hold(*app.leaf, app.standing, user, size, key.partition),
+      std::make_unique<WaitClocks::Group>(key.size_id));
   clocks_.set_hold(*group.clock, group.hold);
   return *group.clock;
 }

@@ -17,8 +17,8 @@ class WaitReasons {
  public:
   using Vec = Amounts<N>;
 
-  WaitReasons(const Calculator<N>& calculator, NodeTable<N>& nodes, const Queue<N>& root, TimeMs node_heartbeat_ms)
-      : calculator_(calculator), nodes_(nodes), root_(root), clocks_(node_heartbeat_ms) {}
+  WaitReasons(const Calculator<N>& calculator, NodeTable<N>& nodes, Tree<N>& tree, TimeMs node_heartbeat_ms)
+      : calculator_(calculator), nodes_(nodes), tree_(tree), clocks_(node_heartbeat_ms) {}
 
   TimeMs now_ms() const { return clocks_.now_ms(); }
   void advance(TimeMs now_ms) {
@@ -38,10 +38,10 @@ class WaitReasons {
     if (!leaf.wait_groups.empty() && !std::exchange(leaf.to_regroup, true)) leaves_.push_back(&leaf);
   }
   // Comes while the leaf's use is the higher of the two values between which it changes.
-  void use_changes(const Leaf<N>& leaf) {
-    for (const Queue<N>* above = leaf.queue.parent; above != nullptr; above = above->parent) {
+  void use_changes(const Queue<N>& leaf) {
+    for (const Queue<N>* above = leaf.parent; above != nullptr; above = above->parent) {
       if (above->capped && !(above->used + largest_).fits_in(above->maximum)) {
-        for (Leaf<N>* other : above->leaves) leaf_changed(*other);
+        for (Leaf<N>* other : above->home->leaves) leaf_changed(*other);
       }
     }
   }
@@ -57,16 +57,18 @@ class WaitReasons {
   void regroup(App<N>& app);
   WaitClocks::Group& group_for(App<N>& app);
   static const Vec& checked_size(const App<N>& app);
-  std::optional<WaitReason> hold(Leaf<N>& leaf, Standing standing, const User<N>* user, const Vec& size) const;
-  WaitReason unheld(const Vec& size, bool has_room) const;
+  std::optional<WaitReason> hold(Leaf<N>& leaf, Standing standing, const User<N>* user, const Vec& size,
+                                 PartitionId partition) const;
+  template <typename HasRoom>
+  WaitReason unheld(const Vec& size, PartitionId partition, HasRoom&& has_room) const;
 
   const Calculator<N>& calculator_;
   NodeTable<N>& nodes_;
-  const Queue<N>& root_;
+  Tree<N>& tree_;
   WaitClocks clocks_;
   bool changed_ = false;
   Vec largest_;  // Of the sizes that have waited.
-  std::vector<Vec> sizes_;
+  std::vector<std::pair<Vec, PartitionId>> sizes_;
   std::vector<App<N>*> apps_;
   std::vector<Leaf<N>*> leaves_;
 };

@@ -4,7 +4,8 @@ namespace yardage::capacity {
 namespace {
 
 template <std::size_t N>
-void owe(Memo<N>& memo, const Amounts<N>& room, std::int64_t walks) {
+void owe(Memo<N>& memo, const Amounts<N>& room, std::int64_t walks, std::int64_t stamp) {
+  memo.stamp = stamp;
   memo.owed_walks += memo.offers || room != memo.room ? walks : 0;
   memo.room = room;
 }
@@ -13,23 +14,35 @@ void owe(Memo<N>& memo, const Amounts<N>& room, std::int64_t walks) {
 
 template <std::size_t N>
 Walk<N>::Walk(const Scenario& scenario, const Topology& topology, const Calculator<N>& calculator,
-              const NodeTable<N>& nodes, Queue<N>& root)
+              const NodeTable<N>& nodes, Queue<N>& root, std::int64_t& stamps)
     : settings_(*scenario.capacity),
       topology_(topology),
       calculator_(calculator),
       nodes_(nodes),
       root_(root),
-      use_memos_(!scenario.simulation.walk_every_heartbeat) {}
+      use_memos_(!scenario.simulation.walk_every_heartbeat),
+      labelled_(topology.partitions().size() > 1),
+      any_lends_(!std::ranges::all_of(topology.partitions(), &Partition::exclusive)),
+      lends_(!topology.partitions()[root.partition].exclusive),
+      partition_(root.partition),
+      total_(Vec::from(topology.partitions()[root.partition].total)),
+      stamps_(stamps) {}
 
 template <std::size_t N>
 std::optional<Proposal<N>> Walk<N>::offer(NodeId node, TimeMs now_ms) {
-  if (root_.outstanding_keys == 0 || repeat(node)) return std::nullopt;
+  if (is_unwanted() || repeat(node)) return std::nullopt;
   node_ = node;
   free_ = nodes_.free(node);
   now_ms_ = now_ms;
   choosy_.clear();
-  const bool proposed = visit(root_, {});
-  repeatable_ = use_memos_ && !proposed;
+  stamps_ += labelled_;
+  bool proposed = root_.outstanding_keys > 0 && visit(root_, {});
+  repeatable_ = use_memos_ && !proposed && !may_lend();
+  if (!proposed && may_lend()) {
+    borrowing_ = true;
+    proposed = visit(root_, {});
+    borrowing_ = false;
+  }
   return proposed ? std::optional(proposal_) : std::nullopt;
 }
 
@@ -51,7 +64,7 @@ bool Walk<N>::all_decline(NodeId node) {
 template <std::size_t N>
 bool Walk<N>::repeats_everywhere() const {
   if (is_idle() || nodes_.open().size() == 0) return true;
-  return repeatable_ && choosy_.empty() && nodes_.count_with_room(root_.memo.smallest) == 0;
+  return !labelled_ && repeatable_ && choosy_.empty() && nodes_.count_with_room(root_.memo.smallest) == 0;
 }
 
 // `room` is what the parent has left for this queue. Returns whether there is a proposal.
@@ -59,7 +72,7 @@ template <std::size_t N>
 bool Walk<N>::visit(Queue<N>& queue, const Vec& room) {
   Memo<N>& memo = queue.memo;
   if (memo.owed_walks != 0) pay(queue);
-  memo = {.valid = use_memos_, .room = room, .needs = calculator_.minimum()};
+  memo = {.valid = use_memos_ && !borrowing_, .room = room, .needs = calculator_.minimum()};
 
   const Vec given = limit_from(queue, room);
   if (queue.leaf != nullptr ? visit_apps(queue, given)
@@ -85,22 +98,22 @@ bool Walk<N>::under_limit(const Queue<N>& queue, const Vec& limit, const Vec& re
 template <std::size_t N>
 bool Walk<N>::visit_children(Queue<N>& queue, const Vec& limit) {
   Memo<N>& memo = queue.memo;
-  // A parent knows only the memory and vcores of its reservations.
-  memo.entered = under_limit(queue, limit, Vec::from(Amounts<2>::from(queue.reserved)));
+  // A parent knows only the memory and vcores of its reservations, and only those on nodes with no label.
+  memo.entered = under_limit(queue, borrowing_ ? total_ : limit, Vec::from(Amounts<2>::from(queue.home->reserved)));
   if (!memo.entered) return false;
 
   const Vec left = limit - queue.used;
   Memo<N> sum = memo;
   for (Queue<N>* child : queue.children) {
-    if (child->outstanding_keys == 0) continue;
+    if ((borrowing_ ? child->home : child)->outstanding_keys == 0) continue;
     const Vec room = left - sum.blocked;
     Memo<N>& known = child->memo;
     // One branch, since none of its parts can be predicted.
     const bool ample = known.needs.fits_in(room);
     const bool same = room == known.room;
     const bool too_small = !known.smallest.fits_in(free_);
-    if (known.valid & ((known.roomy & ample) | same) & too_small) {
-      owe(known, room, 1);
+    if (known.valid & !borrowing_ & ((known.roomy & ample) | same) & too_small) {
+      owe(known, room, 1, stamps_);
     } else if (visit(*child, room)) {
       return true;
     }
@@ -120,21 +133,35 @@ bool Walk<N>::visit_apps(Queue<N>& queue, const Vec& given) {
   Leaf<N>& leaf = *queue.leaf;
   Memo<N>& memo = queue.memo;
   if (!leaf.to_rerank.empty()) Tree<N>::rerank(leaf);
-  leaf.offered.clear();
+  leaf.in[partition_].offered.clear();
+  leaf.in[partition_].reached.clear();
+  const Vec limit = borrowing_ ? total_ : calculator_.lesser(queue.maximum, given);
 
-  const Vec limit = calculator_.lesser(queue.maximum, given);
-  // At its limit, the queue is open only to a run of applications at the front that hold reservations.
+  // At its limit, the queue is open only to a run of applications at the front that hold reservations. Whatever the
+  // node's label, Hadoop looks at those with none.
+  const auto releasable = [](const App<N>* app) { return app->in[kDefaultPartition].reserved; };
   const bool full = !calculator_.less(queue.used, limit);
-  memo.entered = !leaf.active.empty() && (!full || under_limit(queue, limit, leaf.active.begin()->app->reserved));
+  memo.entered = !leaf.active.empty() && (!full || under_limit(queue, limit, releasable(leaf.active.begin()->app)));
   if (!memo.entered) return false;
   leaf.known_limit = given;
-  leaf.users.read();
+  leaf.known_stamp = stamps_;
+  // Walks of other partitions overwrite that limit, so even one that offers nothing must be counted.
+  memo.offers = labelled_;
+  if (borrowing_) {
+    pay_everywhere(leaf);
+    leaf.users.borrowing_limit(*leaf.active.begin()->user, partition_);
+  } else {
+    leaf.users.read(partition_);
+  }
 
   const Vec headroom = limit - queue.used;
   for (const auto& [rank, app, user] : full ? leaf.active : leaf.asking) {
-    if (full && !under_limit(queue, limit, app->reserved)) break;
-    const Vec user_limit = leaf.users.limit(*user);
-    if (user->reservations == 0 && calculator_.less(user_limit, user->used)) continue;
+    if (full && !under_limit(queue, limit, releasable(app))) break;
+    const Vec user_limit =
+        borrowing_ ? leaf.users.borrowing_limit(*user, partition_) : leaf.users.limit(*user, partition_);
+    if (partition_ == kDefaultPartition && user->reservations == 0 &&
+        calculator_.less(user_limit, user->in[partition_].used))
+      continue;
     const Turn turn = visit_app(*app, headroom, user_limit);
     if (turn == Turn::kBlocked) memo.blocked = calculator_.greater(headroom, {});
     if (turn != Turn::kNextApp) return turn == Turn::kProposed;
@@ -146,24 +173,40 @@ template <std::size_t N>
 Walk<N>::Turn Walk<N>::visit_app(App<N>& app, const Vec& headroom, const Vec& user_limit) {
   const bool trades = settings_.reservations_continue_looking;
   Vec user_excess;
-  if (calculator_.less(user_limit, app.user->used)) {
-    if (!trades || calculator_.less(user_limit, app.user->used - app.reserved)) return Turn::kNextApp;
-    user_excess = app.user->used - user_limit;
+  if (const Vec& used = app.user->in[partition_].used; calculator_.less(user_limit, used)) {
+    const Vec unreserved = app.user->in[kDefaultPartition].used - app.in[kDefaultPartition].reserved;
+    if (!trades || calculator_.less(user_limit, unreserved)) return Turn::kNextApp;
+    user_excess = used - user_limit;
   }
-  if (app.asks.empty()) return Turn::kNextApp;
+  const PartitionId wanted = borrowing_ ? kDefaultPartition : partition_;
+  if (app.in[wanted].keys == 0) return Turn::kNextApp;
 
-  // The node is offered to one key of an application: the first, or without trading the first that may claim it.
-  Key<N>* key = &app.asks.first();
-  if (!trades) {
-    const auto keys = app.asks.outstanding();
-    const auto claimant = std::ranges::find_if(keys, [](const Key<N>* other) { return other->may_claim_more(); });
-    if (claimant == keys.end()) return Turn::kNextApp;
-    key = *claimant;
+  // The node is offered to one key of an application: the first of its partition, or without trading the first that
+  // may claim it. Keys of other partitions can block the queue all the same.
+  Memo<N>& memo = app.leaf->queue(partition_).memo;
+  const auto turn_of = [&](Key<N>& key) -> std::optional<Turn> {
+    if (borrowing_ && key.id == kMasterKey && !settings_.masters_borrow) return Turn::kNextApp;
+    if (!trades && !key.may_claim_more()) return std::nullopt;
+    memo.needs = max_each(memo.needs, key.size);
+    if (!key.size.fits_in(trades ? headroom + app.in[partition_].reserved : headroom)) return Turn::kBlocked;
+    if (any_lends_ && !passes_label(key)) return Turn::kNextApp;
+    if (key.partition != wanted) return std::nullopt;
+    return offer_to(key, headroom, user_excess) ? Turn::kProposed : Turn::kNextApp;
+  };
+  if (trades && !labelled_) return *turn_of(app.asks.first());
+  for (Key<N>* key : app.asks.outstanding()) {
+    if (const std::optional<Turn> turn = turn_of(*key)) return *turn;
   }
-  Memo<N>& memo = app.leaf->queue.memo;
-  memo.needs = max_each(memo.needs, key->size);
-  if (!key->size.fits_in(trades ? headroom + app.reserved : headroom)) return Turn::kBlocked;
-  return offer_to(*key, headroom, user_excess) ? Turn::kProposed : Turn::kNextApp;
+  return Turn::kNextApp;
+}
+
+// A key borrows a labelled node only once as many walks have reached it as there are nodes.
+template <std::size_t N>
+bool Walk<N>::passes_label(Key<N>& key) {
+  if (key.partition != kDefaultPartition) return !borrowing_;
+  count_up(key.unlabelled_misses);
+  if (!borrowing_) key.app->leaf->in[partition_].reached.push_back(&key);
+  return !borrowing_ || std::cmp_greater_equal(key.unlabelled_misses, nodes_.count());
 }
 
 template <std::size_t N>
@@ -174,13 +217,14 @@ bool Walk<N>::offer_to(Key<N>& key, const Vec& headroom, const Vec& user_excess)
   const bool must_trade = settings_.reservations_continue_looking && (over_limit || !key.may_claim_more());
 
   Leaf<N>& leaf = *key.app->leaf;
+  Memo<N>& memo = leaf.queue(partition_).memo;
   if (must_trade) {
     // It cannot reserve, so a node without room only adds to its count.
-    leaf.queue.memo.offers = true;
-    leaf.queue.memo.smallest = min_each(leaf.queue.memo.smallest, key.size);
-    leaf.offered.push_back(&key);
+    memo.offers = true;
+    memo.smallest = min_each(memo.smallest, key.size);
+    leaf.in[partition_].offered.push_back(&key);
   } else {
-    leaf.queue.memo.valid = false;
+    memo.valid = false;
     choosy_.push_back(&key);
   }
 
@@ -197,7 +241,11 @@ bool Walk<N>::offer_to(Key<N>& key, const Vec& headroom, const Vec& user_excess)
 
   if (locality == Locality::kNode || (locality == Locality::kRack && settings_.rack_locality_full_reset))
     key.offers = 0;
-  proposal_ = {.key = &key, .locality = *locality, .grant = fits};
+  if (any_lends_ && partition_ == kDefaultPartition) {
+    pay_everywhere(leaf);
+    key.unlabelled_misses = 0;
+  }
+  proposal_ = {.key = &key, .locality = *locality, .grant = fits, .borrowed = borrowing_};
   if (must_trade) proposal_.traded = key.reservations.first();
   return true;
 }
@@ -233,18 +281,31 @@ template <std::size_t N>
 void Walk<N>::pay(Queue<N>& queue) {
   const std::int64_t walks = std::exchange(queue.memo.owed_walks, 0);
   if (!queue.memo.entered) return;
-  const Vec given = limit_from(queue, queue.memo.room);
-  if (queue.leaf != nullptr) {
-    queue.leaf->known_limit = given;
-    for (Key<N>* key : queue.leaf->offered) count_up(key->offers, walks);
+  const Vec given = queue.parent == nullptr ? queue.maximum : limit_from(queue, queue.memo.room);
+  if (Leaf<N>* leaf = queue.leaf) {
+    if (queue.memo.stamp >= leaf->known_stamp) {
+      leaf->known_limit = given;
+      leaf->known_stamp = queue.memo.stamp;
+    }
+    for (Key<N>* key : leaf->in[queue.partition].offered) count_up(key->offers, walks);
+    for (Key<N>* key : leaf->in[queue.partition].reached) count_up(key->unlabelled_misses, walks);
     return;
   }
   Vec room = calculator_.lesser(given, queue.maximum) - queue.used;
   for (Queue<N>* child : queue.children) {
     if (child->outstanding_keys == 0) continue;
-    owe(child->memo, room, walks);
+    owe(child->memo, room, walks, queue.memo.stamp);
     room -= child->memo.blocked;
   }
+}
+
+template <std::size_t N>
+void Walk<N>::pay_everywhere(const Leaf<N>& leaf) {
+  leaf.in.for_each([&](const auto& lane) {
+    for (Queue<N>* queue : lane.path) {
+      if (queue->memo.owed_walks != 0) pay(*queue);
+    }
+  });
 }
 
 template class Walk<1>;

@@ -14,8 +14,7 @@ using Kind = FairRule::Kind;
 using Choice = OrRefusal<std::optional<std::string>>;
 
 std::string child_of(std::string_view parent, std::string_view name) {
-  std::string clean;
-  for (const char letter : trimmed(name)) clean += letter == '.' ? "_dot_" : std::string(1, letter);
+  const std::string clean = without_dots(trimmed(name));
   return parent.empty() ? under_root(clean) : std::format("{}.{}", parent, clean);
 }
 

@@ -9,7 +9,7 @@
 #include <tuple>
 
 #include "conf/fair/fair_settings.h"
-#include "sched/calculator.h"
+#include "model/calculator.h"
 
 namespace yardage::fair {
 

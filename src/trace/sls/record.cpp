@@ -22,7 +22,7 @@ constexpr auto kKnownFields = std::to_array<std::string_view>({"num.nodes",
                                                                "am.memory-mb",
                                                                "am.vcores",
                                                                "job.id",
-"job.name",
+                                                               "job.name",
                                                                "job.start.ms",
                                                                "job.end.ms",
                                                                "job.queue.name",
@@ -114,8 +114,8 @@ void SlsParser::parse_job_field(JsonValue& field) {
   } else if (field.is("job.id")) {
     record_.id = trimmed(field.text());
   } else if (field.is("job.name")) {
- record_.name = trimmed(field.text());
-} else if (field.is("job.queue.name")) {
+    record_.name = trimmed(field.text());
+  } else if (field.is("job.queue.name")) {
     record_.queue = trimmed(field.text());
   } else if (field.is("job.user")) {
     record_.user = trimmed(field.text());

@@ -67,7 +67,7 @@ class SlsWriter {
     out_ << std::format(R"(, "job.queue.name": {}, "job.user": {}, "job.start.ms": "{}")", name(job.queue),
                         name(job.user), job.submit_ms);
     if (job.name != kNoName) out_ << R"(, "job.name": )" << name(job.name);
-const std::vector<TimeMs>& finishes_ms = workload_.observed.job_finish_ms;
+    const std::vector<TimeMs>& finishes_ms = workload_.observed.job_finish_ms;
     TimeMs end_ms = finishes_ms.empty() ? kNoTime : finishes_ms[id];
     if (master == MasterKind::kStream) end_ms = job.submit_ms + job.duration_ms;
     if (end_ms != kNoTime) out_ << std::format(R"(, "job.end.ms": "{}")", end_ms);

@@ -1,4 +1,4 @@
-#include "conf/capacity_keys.h"
+#include "conf/capacity/keys.h"
 
 #include <algorithm>
 #include <array>
@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/words.h"
+#include "conf/capacity/monitors.h"
 
 namespace yardage {
 namespace {
@@ -21,14 +22,11 @@ struct Gap {
   std::string_view needs = {};  // A switch without which Hadoop ignores its keys too.
 };
 constexpr Gap kAcls{"Queue ACLs", "every user may submit anywhere, at any priority", "yarn.acl.enable"};
-constexpr Gap kAsynchronous{"Asynchronous scheduling", "containers are granted on node heartbeats"};
-constexpr Gap kCreatedQueues{"Automatic queue creation",
-                             "only listed queues exist, and one with no children is a leaf"};
-constexpr Gap kLabels{"Node labels", "all nodes form one partition"};
-constexpr Gap kLifetimes{"Application lifetimes", "no job is killed for its age"};
-constexpr Gap kMappings{"Queue mappings", "jobs go to the queues that they name"};
-constexpr Gap kMultiNode{"Multi-node placement", "each heartbeat offers its own node only"};
-constexpr Gap kPreemption{"Preemption", "no container is preempted", "yarn.resourcemanager.scheduler.monitor.enable"};
+constexpr Gap kEnforcedPartitions{"Enforced partitions", "jobs keep the labels that they ask for"};
+constexpr Gap kLazyPreemption{"Lazy preemption", "victims are killed when their time is up, wanted or not",
+                              kMonitorsKey};
+constexpr Gap kPriorityPreemption{"Preemption by queue priority", "only guarantees and user limits cause preemption",
+                                  kMonitorsKey};
 constexpr Gap kPriorityMappings{"Workflow priority mappings", "jobs keep their own priorities"};
 constexpr Gap kReservable{"Reservable queues", "they run as plain leaves"};
 
@@ -42,32 +40,34 @@ constexpr Setting of_leaves(std::string_view name) { return {.name = name, .leav
 
 constexpr auto kGlobalSettings = std::to_array<Setting>({
     {"application.fail-fast"},
-    {"auto-queue-creation-v2.*"},
+    {"auto-queue-creation-v2.maximum-queue-depth"},
+    {"auto-queue-creation-v2.queue-expiration-time"},
     {"global-queue-max-application"},
-    {"lazy-preemption-enabled", &kPreemption},
+    {"lazy-preemption-enabled", &kLazyPreemption},
     {"legacy-queue-mode.enabled"},
     {"mapping-rule-format"},
-    {"mapping-rule-json", &kMappings},
-    {"mapping-rule-json-file", &kMappings},
+    {"mapping-rule-json"},
+    {"mapping-rule-json-file"},
     {"max-parallel-apps"},
     {"maximum-am-resource-percent"},
     {"maximum-applications"},
     {"minimum-user-limit-percent"},
-    {"multi-node-placement-enabled", &kMultiNode},
+    {"multi-node-placement-enabled"},
     {"multi-node-sorting.*"},
     {"node-locality-delay"},
-    {"ordering-policy.priority-utilization.underutilized-preemption.*", &kPreemption},
+    {"ordering-policy.priority-utilization.underutilized-preemption.enabled", &kPriorityPreemption},
+    {"ordering-policy.priority-utilization.underutilized-preemption.*"},
     {"per-node-heartbeat.maximum-container-assignments"},
     {"per-node-heartbeat.maximum-offswitch-assignments"},
     {"per-node-heartbeat.multiple-assignments-enabled"},
-    {"queue-mappings", &kMappings},
+    {"queue-mappings"},
     {"queue-mappings-override.enable"},
     {"queue.auto.refresh.monitoring-interval"},
     {"rack-locality-additional-delay"},
     {"rack-locality-full-reset"},
     {"reservations-continue-look-all-nodes"},
     {"resource-calculator"},
-    {"schedule-asynchronously.enable", &kAsynchronous},
+    {"schedule-asynchronously.enable"},
     {"schedule-asynchronously.maximum-pending-backlogs"},
     {"schedule-asynchronously.maximum-threads"},
     {"schedule-asynchronously.scheduling-interval-ms"},
@@ -81,8 +81,10 @@ constexpr auto kGlobalSettings = std::to_array<Setting>({
 });
 
 constexpr auto kQueueSettings = std::to_array<Setting>({
-    {"accessible-node-labels", &kLabels, "*"},
-    {"accessible-node-labels.*", &kLabels},
+    {"accessible-node-labels"},
+    {"accessible-node-labels.*.capacity"},
+    {"accessible-node-labels.*.maximum-am-resource-percent"},
+    {"accessible-node-labels.*.maximum-capacity"},
     {"acl_administer_queue"},
     {"acl_administer_reservations"},
     {"acl_application_max_priority", &kAcls, "*"},
@@ -90,31 +92,35 @@ constexpr auto kQueueSettings = std::to_array<Setting>({
     {"acl_submit_applications", &kAcls, "*"},
     {"acl_submit_reservations"},
     {"allow-zero-capacity-sum"},
-    {"auto-create-child-queue.enabled", &kCreatedQueues},
-    {"auto-create-child-queue.*"},
-    {"auto-queue-creation-v2.enabled", &kCreatedQueues},
-    {"auto-queue-creation-v2.*"},
+    {"auto-create-child-queue.enabled"},
+    {"auto-create-child-queue.fail-on-exceeding-parent-capacity"},
+    {"auto-create-child-queue.management-policy"},
+    {"auto-create-child-queue.max-queues"},
+    {"auto-queue-creation-v2.enabled"},
+    {"auto-queue-creation-v2.max-queues"},
+    {"auto-queue-creation-v2.maximum-queue-depth"},
+    {"auto-queue-creation-v2.queue-auto-removal.enable"},
     {"average-capacity"},
     {"capacity"},
-    {"default-application-lifetime", &kLifetimes, "-1"},
+    {"default-application-lifetime"},
     of_leaves("default-application-priority"),
-    {"default-node-label-expression", &kLabels},
-    {"disable_preemption", &kPreemption},
+    {"default-node-label-expression"},
+    {"disable_preemption"},
     {"instantaneous-max-capacity"},
-    {"intra-queue-preemption.disable_preemption", &kPreemption},
-    {"leaf-queue-template.*"},
+    {"intra-queue-preemption.disable_preemption"},
+
     {"max-parallel-apps"},
     {"maximum-allocation"},
     {"maximum-allocation-mb"},
     {"maximum-allocation-vcores"},
     of_leaves("maximum-am-resource-percent"),
-    {"maximum-application-lifetime", &kLifetimes, "-1"},
+    {"maximum-application-lifetime"},
     of_leaves("maximum-applications"),
     {"maximum-capacity"},
     of_leaves("minimum-user-limit-percent"),
     {"multi-node-sorting.policy"},
     {"ordering-policy"},
-    {"ordering-policy.exclusive-enforced-partitions", &kLabels},
+    {"ordering-policy.exclusive-enforced-partitions", &kEnforcedPartitions},
     of_leaves("ordering-policy.fair.enable-size-based-weight"),
     {"priority"},
     {"queues"},
@@ -173,12 +179,9 @@ class KeyAudit {
       if (setting == nullptr) continue;
       const std::string_view path = name.substr(0, dot);
       const auto queue = queues_.find(path);
-      if (queue == queues_.end()) {
-        // A template for queues that are yet to be created may have * in its path.
-        if (!path.contains('*')) missing_queues_[std::string(path)].push_back(key);
-        return;
-      }
-      if (setting->leaves_only && !queue->second->children.empty()) on_parents_.push_back(key);
+      if (queue == queues_.end() && may_be_created(path)) return add_known(key, *setting);
+      if (queue == queues_.end()) return missing_queues_[std::string(path)].push_back(key);
+      if (setting->leaves_only && !queue->second->leaf) on_parents_.push_back(key);
       return add_known(key, *setting);
     }
     unknown_.push_back(key);
@@ -197,7 +200,7 @@ class KeyAudit {
 
   void report(std::vector<std::string>& warnings) const {
     for (const auto& [name, use] : gaps_) {
-      warnings.push_back(std::format("{} ({}): not modelled yet, so {}.", name, list_some(use.keys, 3), use.effect));
+      warnings.push_back(std::format("{} ({}): not modelled, so {}.", name, list_some(use.keys, 3), use.effect));
     }
     if (!on_parents_.empty()) {
       warnings.push_back(std::format("Hadoop reads these for leaf queues only, and leaves do not inherit them: {}.",
@@ -221,6 +224,13 @@ class KeyAudit {
     std::vector<std::string> keys;
   };
 
+  // Whether the path is that of a template, or lies under a queue that creates its children.
+  bool may_be_created(std::string_view path) const {
+    if (path.contains('*') || path.ends_with("template")) return true;
+    while (path.contains('.') && !queues_.contains(path)) path = path.substr(0, path.rfind('.'));
+    return queues_.contains(path) && queues_.at(path)->creates != Creation::kListed;
+  }
+
   std::string missing_queue_warning(const std::string& path, const std::vector<std::string>& keys) const {
     const std::string under_root = "root." + path;
     return with_suggestion(std::format("{}: there is no queue {}, so Hadoop ignores {}.", properties_.place(keys[0]),
@@ -232,7 +242,8 @@ class KeyAudit {
     const std::string_view name = std::string_view(key).substr(kPrefix.size());
     std::string_view path;  // The longest that the key starts with.
     for (std::size_t dot = name.find('.'); dot != std::string_view::npos; dot = name.find('.', dot + 1)) {
-      if (queues_.contains(name.substr(0, dot))) path = name.substr(0, dot);
+      if (queues_.contains(name.substr(0, dot)) || name.substr(0, dot).ends_with("template"))
+        path = name.substr(0, dot);
     }
     const std::string_view meant = path.empty() ? closest_setting(kGlobalSettings, name)
                                                 : closest_setting(kQueueSettings, name.substr(path.size() + 1));
@@ -257,17 +268,13 @@ std::string capacity_key(std::string_view path, std::string_view setting) {
   return std::format("{}{}.{}", kPrefix, path, setting);
 }
 
-bool creates_children(const Properties& properties, std::string_view path) {
-  return properties.get_bool(capacity_key(path, "auto-create-child-queue.enabled"), false) ||
-         properties.get_bool(capacity_key(path, "auto-queue-creation-v2.enabled"), false);
+std::string label_key(std::string_view path, std::string_view label, std::string_view setting) {
+  return capacity_key(path, label.empty() ? setting : std::format("accessible-node-labels.{}.{}", label, setting));
 }
 
 void warn_of_ignored_capacity_keys(const Properties& properties, std::span<const QueueSettings> queues, Notes& notes) {
   KeyAudit audit(properties, queues);
   for (const std::string& key : properties.keys_with_prefix(kPrefix)) audit.add(key);
-  for (const std::string& key : properties.keys_with_prefix("yarn.scheduler.queue-placement-rules")) {
-    audit.add_known(key, {.name = key, .gap = &kMappings, .harmless = "user-group"});
-  }
   audit.report(notes.warnings);
 }
 

@@ -1,4 +1,4 @@
-#include "conf/capacity_allocation.h"
+#include "conf/capacity/allocation.h"
 
 #include <algorithm>
 #include <charconv>
@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/words.h"
-#include "conf/capacity_keys.h"
+#include "conf/capacity/keys.h"
 
 namespace yardage {
 namespace {

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "sched/capacity/admission.h"
+#include "sched/capacity/allocator.h"
+#include "sched/capacity/preemption/census.h"
+#include "sched/sizes.h"
+
+namespace yardage::capacity {
+
+// Runs rounds of preemption against the live queues, warns the victims, and kills those whose time is up.
+template <std::size_t N>
+class Preemption final : private Census {
+ public:
+  using Apps = std::vector<std::unique_ptr<App<N>>>;
+
+  Preemption(const Scenario& scenario, const Topology& topology, const Catalog& catalog, const Sizes& sizes,
+             Tree<N>& tree, Allocator<N>& allocator, const Admission<N>& admission, const Apps& apps)
+      : scenario_(scenario),
+        settings_(*scenario.capacity->preemption),
+        topology_(topology),
+        catalog_(catalog),
+        sizes_(sizes),
+        tree_(tree),
+        allocator_(allocator),
+        admission_(admission),
+        apps_(apps) {}
+
+  // A round that chose nothing would do so again until something changes.
+  TimeMs next_round_ms(TimeMs now_ms) const {
+    return allocator_.changes() == quiet_at_ ? kNever : (now_ms / settings_.interval_ms + 1) * settings_.interval_ms;
+  }
+  void run_round(TimeMs now_ms, Decisions& decisions);
+
+ private:
+  using Vec = Amounts<N>;
+
+  bool is_busy(QueueId queue, PartitionId partition) override;
+  Resources used(QueueId queue, PartitionId partition) override;
+  Demand demand(QueueId leaf, PartitionId partition) override;
+  Resources limit_among_all(QueueId leaf, PartitionId partition, std::string_view user) override;
+  std::vector<AppId> last_first(QueueId leaf) override;
+  std::vector<Application> applications(QueueId leaf, PartitionId partition) override;
+  std::vector<Candidate> reservations(AppId app) override;
+  std::vector<Candidate> containers(AppId app) override;
+
+  Candidate candidate(const App<N>& app, KeyId key, const Container& container) const;
+  std::vector<QueueId> leaves_under(const QueueEntry& queue) const;
+  void drop(const Candidate& reservation, Decisions& decisions);
+  void kill(const Candidate& victim, Decisions& decisions);
+
+  const Scenario& scenario_;
+  const PreemptionSettings& settings_;
+  const Topology& topology_;
+  const Catalog& catalog_;
+  const Sizes& sizes_;
+  Tree<N>& tree_;
+  Allocator<N>& allocator_;
+  const Admission<N>& admission_;
+  const Apps& apps_;
+
+  std::int64_t quiet_at_ = -1;
+  std::vector<QueueId> leaves_;  // In Hadoop's order, for the leaves of `listed_`.
+  std::vector<Leaf<N>*> listed_;
+  std::map<std::tuple<AppId, std::uint32_t, std::uint32_t>, TimeMs> warned_ms_;  // By application, attempt and number.
+};
+
+}  // namespace yardage::capacity
