@@ -1,11 +1,16 @@
 """Random Capacity Scheduler settings."""
 
-from itertools import pairwise
+from dataclasses import replace
 from random import Random
 
+from capacity_mappings import choose_mappings
+from capacity_queues import PREFIX, QueueMaker
 from sites import GPU, USERS, Chooser, Site, random_nodes, yarn_site
 
-PREFIX = "yarn.scheduler.capacity."
+MONITORS = "org.apache.hadoop.yarn.server.resourcemanager."
+PREEMPTION = MONITORS + "monitor.capacity.ProportionalCapacityPreemptionPolicy"
+MANAGEMENT = MONITORS + "scheduler.capacity.QueueManagementDynamicEditPolicy"
+DELETION = MONITORS + "scheduler.capacity.AutoCreatedQueueDeletionPolicy"
 
 
 def capacity_site(random: Random) -> Site:
@@ -20,8 +25,56 @@ def capacity_site(random: Random) -> Site:
         site.properties["yarn.resource-types"] = GPU
         Chooser(random, site, f"yarn.resource-types.{GPU}.")(0.3, "maximum-allocation", 2, 4)
     _choose_global_settings(random, Chooser(random, site, PREFIX))
-    _add_children(random, site, "root", levels=random.choice([1, 1, 2, 2, 3]))
+    if random.random() < 0.3:
+        _label_nodes(random, site)
+    queues = QueueMaker(random, site)
+    queues.add_tree()
+    if queues.creating or random.random() < 0.2:
+        choose_mappings(random, site, queues.creating)
+    _choose_monitors(random, site, creates=bool(queues.creating))
     return site
+
+
+def _label_nodes(random: Random, site: Site) -> None:
+    exclusive = {label: random.random() < 0.4 for label in random.choice([["ssd"], ["ssd"], ["big", "ssd"]])}
+    labels = [random.choice(["", "", *exclusive]) if number else "" for number in range(len(site.nodes))]
+    site.nodes = [
+        replace(node, label=label, exclusive=exclusive.get(label, True))
+        for node, label in zip(site.nodes, labels, strict=True)
+    ]
+    choose = Chooser(random, site, "yarn.")
+    choose(1, "node-labels.enabled", "true")
+    choose(0.2, "resourcemanager.node-labels.am.allow-non-exclusive-allocation", "true")
+    choose(0.05, "resourcemanager.node-labels.am.default-node-label-expression", "ssd")
+
+
+def _choose_monitors(random: Random, site: Site, creates: bool) -> None:
+    policies = [PREEMPTION] if random.random() < 0.5 else []
+    policies += [policy for policy in (MANAGEMENT, DELETION) if creates and random.random() < 0.8]
+    if not policies:
+        return
+    choose = Chooser(random, site, "yarn.resourcemanager.")
+    choose(1, "scheduler.monitor.enable", "true")
+    choose(0.5 if policies == [PREEMPTION] else 1, "scheduler.monitor.policies", ",".join(policies))
+    choose(0.3, "monitor.capacity.queue-management.monitoring-interval", 700, 5000)
+    Chooser(random, site, PREFIX)(0.9, "auto-queue-creation-v2.queue-expiration-time", 2, 5, 20)
+
+    choose = Chooser(random, site, "yarn.resourcemanager.monitor.capacity.preemption.")
+    choose(0.5, "monitoring_interval", 700, 1000, 2000)
+    choose(0.8, "max_wait_before_kill", 0, 1000, 2500, 6000)
+    choose(0.7, "total_preemption_per_round", 0.25, 0.5, 1)
+    choose(0.4, "max_ignored_over_capacity", 0, 0.5)
+    choose(0.6, "natural_termination_factor", 0.5, 1)
+    choose(0.04, "observe_only", "true")
+    choose(0.2, "additional_res_balance_based_on_reserved_containers", "true")
+    choose(0.2, "conservative-drf", "true")
+    choose(0.3, "preemption-to-balance-queue-after-satisfied.enabled", "true")
+    choose(0.8, "preemption-to-balance-queue-after-satisfied.max-wait-before-kill", 1000, 4000)
+    choose(0.5, "intra-queue-preemption.enabled", "true")
+    choose(0.4, "intra-queue-preemption.preemption-order-policy", "priority_first")
+    choose(0.4, "intra-queue-preemption.minimum-threshold", 0.1, 1.2)
+    choose(0.6, "intra-queue-preemption.max-allowable-limit", 0.5, 1)
+    choose(0.4, "intra-queue-preemption.conservative-drf", "false")
 
 
 def _choose_global_settings(random: Random, choose: Chooser) -> None:
@@ -41,58 +94,4 @@ def _choose_global_settings(random: Random, choose: Chooser) -> None:
     choose(0.1, "max-parallel-apps", 3, 6)
     choose(0.15, "user.max-parallel-apps", 1, 2, 4)
     choose(0.15, f"user.{random.choice(USERS[:2])}.max-parallel-apps", 1, 3)
-
-
-def _capacities(random: Random, count: int) -> list[str]:
-    style = random.random()
-    if style < 0.3:
-        return [f"{random.choice([1, 1, 2, 3, 0.5, 7])}w" for _ in range(count)]
-    if style < 0.5:
-        return [f"{100 / count:.3f}"] * count  # Equal shares make ties.
-    step = random.choice([1, 100, 500])
-    cuts = [0, *sorted(random.randrange(500, 9500, step) for _ in range(count - 1)), 10000]
-    return [f"{(high - low) / 100:g}" for low, high in pairwise(cuts)]
-
-
-def _add_children(random: Random, site: Site, path: str, levels: int) -> None:
-    stem = "q" if path == "root" else path.rpartition(".")[2]
-    names = [stem + letter for letter in random.sample("abcd", random.choice([1, 2, 2, 3, 4]))]
-    choose = Chooser(random, site, f"{PREFIX}{path}.")
-    choose(1, "queues", ",".join(names))
-    choose(0.3, "ordering-policy", "priority-utilization", "priority-utilization", "utilization")
-    choose(0.1, f"user-settings.{random.choice(USERS)}.weight", 0.5, 0.8)
-    for name, capacity in zip(names, _capacities(random, len(names)), strict=True):
-        child = f"{path}.{name}"
-        _choose_queue_settings(random, site, child, capacity)
-        if levels > 1 and capacity != "0" and random.random() < 0.5:
-            _add_children(random, site, child, levels - 1)
-        else:
-            _choose_leaf_settings(random, site, child)
-            site.leaves.append(child)
-
-
-def _choose_queue_settings(random: Random, site: Site, path: str, capacity: str) -> None:
-    choose = Chooser(random, site, f"{PREFIX}{path}.")
-    least = 40.0 if capacity.endswith("w") else float(capacity)
-    choose(1, "capacity", capacity)
-    choose(0.5, "maximum-capacity", -1, least, *(f"{random.uniform(least, 100):.1f}" for _ in range(3)))
-    choose(0.4, "priority", -1, 1, 2, 5)
-    choose(0.12, "max-parallel-apps", 1, 2, 4)
-    choose(0.1, "maximum-allocation-mb", 3000, 4096, site.largest_mb)
-    choose(0.05, "maximum-allocation-vcores", 2, 3)
-    choose(0.04, "maximum-allocation", "memory-mb=4G,vcores=3", "memory-mb=5000,vcores=4")
-    choose(0.015, "state", "STOPPED")
-
-
-def _choose_leaf_settings(random: Random, site: Site, path: str) -> None:
-    choose = Chooser(random, site, f"{PREFIX}{path}.")
-    choose(0.5, "minimum-user-limit-percent", 10, 25, 33.3, 50)
-    choose(0.7, "user-limit-factor", 0.5, 1.5, 2, 4, 10, -1)
-    choose(0.3, "maximum-am-resource-percent", 0.1, 0.25, 0.5, 0.8)
-    choose(0.1, "maximum-applications", 3, 6, 12)
-    choose(0.2, "default-application-priority", 1, 5)
-    choose(0.5, "ordering-policy", "fifo", "fair", "fair", "fair")
-    choose(0.4, "ordering-policy.fair.enable-size-based-weight", "true")
-    percent = float(site.properties.get(f"{PREFIX}{path}.minimum-user-limit-percent", 100))
-    for user in USERS:
-        choose(0.15, f"user-settings.{user}.weight", *(w for w in [0.25, 0.7, 1.5, 2, 3] if w * percent <= 100))
+    choose(0.05, "user-metrics.enable", "true")

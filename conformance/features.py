@@ -56,6 +56,10 @@ def _rewritten(pattern: str, change: Callable[[str], str]) -> Feature:
     return rewrite
 
 
+def _without_monitor(word: str) -> Feature:
+    return _rewritten("monitor.policies=*", lambda names: ",".join(n for n in names.split(",") if word not in n))
+
+
 CAPACITY: dict[str, Feature] = {
     "tie-break by the order of siblings": _rewritten("queues=*", lambda names: ",".join(reversed(names.split(",")))),
     "weights": _rewritten("capacity=*w", lambda _: "1w"),
@@ -79,6 +83,31 @@ CAPACITY: dict[str, Feature] = {
     "trading of reservations": _settings("reservations-continue-look-all-nodes=false"),
     "assignments per heartbeat": _settings("multiple-assignments-enabled=false", "maximum-container-assignments=*"),
     "off-switch assignments": _settings("maximum-offswitch-assignments=*"),
+    "absolute maximum": _settings("maximum-capacity=[[]*"),
+    "absolute capacity": _rewritten("root.q?.capacity=[[]*", lambda _: "[memory=900000,vcores=900]"),
+    "labels: default": _settings("default-node-label-expression=*"),
+    "labels: maximum and AM limit": _settings("accessible-node-labels.*.maximum-*"),
+    "labels: masters borrow": _settings("allow-non-exclusive-allocation=*"),
+    "mappings: old": _settings("queue-mappings=*"),
+    "mappings: by name": _settings("queue-placement-rules.app-name=*"),
+    "mappings: JSON": _settings("mapping-rule-json=*"),
+    "mappings: override": _settings("queue-mappings-override.enable=*"),
+    "groups": _settings("group.static.mapping.overrides=*"),
+    "created queues: old template": _settings("leaf-queue-template.capacity=*"),
+    "created queues: new templates": _settings("auto-queue-creation-v2.*template.*"),
+    "created queues: limits": _settings("max-queues=*", "maximum-queue-depth=*", "exceeding-parent-capacity=*"),
+    "created queues: management": _without_monitor("QueueManagement"),
+    "created queues: deletion": _without_monitor("Deletion"),
+    "lifetimes": _settings("*-application-lifetime=*"),
+    "preemption": _rewritten("monitor.enable=true", lambda _: "false"),
+    "preemption: pace": _settings("total_preemption_per_round=*", "natural_termination_factor=*"),
+    "preemption: tolerance": _settings("max_ignored_over_capacity=*"),
+    "preemption: protected queues": _settings("disable_preemption=*"),
+    "preemption: reserved asks": _settings("based_on_reserved_containers=*"),
+    "preemption: conservative": _settings("conservative-drf=*"),
+    "preemption: balancing": _settings("queue-after-satisfied.enabled=*"),
+    "preemption: within queues": _settings("intra-queue-preemption.enabled=*"),
+    "preemption: priority first": _settings("preemption-order-policy=*"),
 }
 
 FAIR: dict[str, Feature] = {

@@ -26,6 +26,7 @@ class Site:
     nodes: list[Node]
     properties: dict[str, str] = field(default_factory=dict)
     leaves: list[str] = field(default_factory=list)
+    labels: dict[str, list[str]] = field(default_factory=dict)  # That each leaf has a share of.
     allocations: str | None = None  # The text of the Fair Scheduler's allocation file.
     largest_mb: int = 8192  # The cluster's maximum allocation.
     largest_vcores: int = 4

@@ -36,6 +36,7 @@ class _JobMaker:
         self._share_large = random.choice([0.05, 0.3, 0.5])  # Large among small ones bring reservations.
         self._widest = max(3, len(site.nodes))
         self._has_gpus = any(node.gpus for node in site.nodes)
+        self._labels = sorted({node.label for node in site.nodes} - {""})
 
     def job(self, number: int, queue: str, user: str) -> Json:
         random = self._random
@@ -53,6 +54,10 @@ class _JobMaker:
         }
         types = ["map", "map", "reduce"][random.randint(0, 1) : random.randint(2, 3)]
         job["job.tasks"] = [task for task_type in types for task in self._stage(kind, task_type)]
+        if self._labels and random.random() < 0.4:
+            job["job.label.expression"] = random.choice(
+                self._labels if self._rarely() else self._site.labels.get(queue) or [""]
+            )
         if self._site.one_task_per_host:
             job["job.tasks"] = self._with_distinct_hosts(job["job.tasks"])
         return job

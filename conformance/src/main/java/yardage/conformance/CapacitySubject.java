@@ -5,24 +5,31 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.TreeMap;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
 import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.event.Event;
 import org.apache.hadoop.yarn.server.resourcemanager.placement.ApplicationPlacementContext;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceUsage;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicationAttempt;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.AbstractLeafQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.AutoCreatedLeafQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ResourceCommitRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.SchedulerContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAddedSchedulerEvent;
 
 /** The Capacity Scheduler, watched where it commits a proposal. */
 final class CapacitySubject implements Subject {
   private static final int MOST_REFUSALS = 10_000;
 
   private final Decisions decisions;
+  private final VirtualClock clock;
+  private CapacityMonitors monitors;
   private int refusals; // Of proposals, in the present call.
   private final List<RMContainer> reservations = new ArrayList<>();
   private final CapacityScheduler scheduler = new CapacityScheduler() {
@@ -49,8 +56,37 @@ final class CapacitySubject implements Subject {
     }
   };
 
-  CapacitySubject(Decisions decisions) {
+  CapacitySubject(Decisions decisions, VirtualClock clock) {
     this.decisions = decisions;
+    this.clock = clock;
+  }
+
+  @Override
+  public void afterInit(List<Event<?>> events) {
+    monitors = new CapacityMonitors(scheduler, clock, decisions, events);
+  }
+
+  @Override
+  public long nextTickMs() {
+    return monitors.nextTickMs();
+  }
+
+  @Override
+  public void tick() {
+    monitors.tick();
+  }
+
+  @Override
+  public void afterSubmission() {
+    monitors.noteSubmissions();
+  }
+
+  /** Hadoop takes an application that a parallel limit holds off a count that it was never added to. */
+  @Override
+  public void beforeRemoval(SchedulerApplicationAttempt attempt) {
+    if (!((FiCaSchedulerApp) attempt).isRunnable()) {
+      ((AbstractLeafQueue) attempt.getQueue()).getOrCreateUser(attempt.getUser()).submitApplication();
+    }
   }
 
   @Override
@@ -62,6 +98,12 @@ final class CapacitySubject implements Subject {
   public String leafFor(String named, ApplicationPlacementContext placement) {
     String name = placement == null ? named : placement.getFullQueuePath();
     CSQueue queue = Inside.call(scheduler, "getOrCreateQueueFromPlacementContext", null, "", name, placement, false);
+    if (queue instanceof AutoCreatedLeafQueue && placement == null) {
+      // Hadoop refuses this one step later than Yardage does, so a stand-in is submitted to see that it does.
+      ApplicationId standIn = ApplicationId.newInstance(Site.CLUSTER_TIMESTAMP, 0);
+      scheduler.handle(new AppAddedSchedulerEvent(standIn, name, "", null));
+      return scheduler.getSchedulerApplications().containsKey(standIn) ? queue.getQueuePath() : null;
+    }
     return queue instanceof AbstractLeafQueue ? queue.getQueuePath() : null;
   }
 

@@ -88,6 +88,9 @@ final class Driver implements AutoCloseable {
       }
       default -> throw new Mismatch("there is no call named " + name);
     }
+    if (name.equals("place") || name.equals("submit")) {
+      subject.afterSubmission();
+    }
     subject.afterCall();
     ArrayNode made = decisions.take();
     return made.isEmpty() ? answer : answer.set("decisions", made);
@@ -145,8 +148,9 @@ final class Driver implements AutoCloseable {
 
   private void size(JsonNode call, ObjectNode answer) {
     String queue = Json.text(call, "queue");
-    ResourceRequest ask = ask(
-        0, NO_ALLOCATION_ID, ResourceRequest.ANY, sizes.read(call.path("request")), 1, call.path("label").textValue());
+    String forMasters = site.context.getYarnConfiguration().get(YarnConfiguration.AM_DEFAULT_NODE_LABEL);
+    String label = call.path("label").asText(call.path("master").asBoolean() ? forMasters : null);
+    ResourceRequest ask = ask(0, NO_ALLOCATION_ID, ResourceRequest.ANY, sizes.read(call.path("request")), 1, label);
     Resource queueMaximum = scheduler.getMaximumResourceCapability(queue);
     boolean labels = YarnConfiguration.areNodeLabelsEnabled(site.context.getYarnConfiguration());
     answer.putNull("size");
@@ -174,7 +178,8 @@ final class Driver implements AutoCloseable {
     String user = Json.text(call, "user");
     ResourceRequest masterAsk =
         ask(0, NO_ALLOCATION_ID, ResourceRequest.ANY, sizes.read(call.path("master")), 1, call.path("label").asText());
-    StubApplication application = new StubApplication(site.context, number, queue, masterAsk, this::noteActivation);
+    StubApplication application =
+        new StubApplication(site.context, number, site.clock.nowMs, queue, masterAsk, this::noteActivation);
     site.context.getRMApps().put(application.id, application.app);
 
     Priority wanted = call.path("priority").isNull() ? null : Priority.newInstance(Json.integer(call, "priority"));
@@ -314,6 +319,7 @@ final class Driver implements AutoCloseable {
     if (!attempt(number).getLiveContainers().isEmpty()) {
       throw new Mismatch("in Hadoop this application still holds " + attempt(number).getLiveContainers());
     }
+    subject.beforeRemoval(attempt(number));
     site.send(new AppAttemptRemovedSchedulerEvent(application.attemptId, RMAppAttemptState.FINISHED, false));
     return application;
   }

@@ -8,6 +8,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Timer;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.event.Event;
 import org.apache.hadoop.yarn.server.resourcemanager.placement.ApplicationPlacementContext;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEventType;
@@ -56,7 +57,7 @@ final class FairSubject implements Subject {
   }
 
   @Override
-  public void afterInit() {
+  public void afterInit(List<Event<?>> events) {
     updateIntervalMs = Inside.<Long>get(scheduler, "updateInterval");
     reloads = Inside.get(Inside.get(scheduler, "allocsLoader"), "allocFile") != null;
     preemption = Inside.get(scheduler, "preemptionThread");

@@ -109,7 +109,7 @@ final class Site implements AutoCloseable {
     }
     // Otherwise the real clock decides when the largest node starts to cap requests.
     scheduler.getNodeTracker().setForceConfiguredMaxAllocation(false);
-    subject.afterInit();
+    subject.afterInit(events);
   }
 
   static Configuration configuration(JsonNode properties) {

@@ -26,8 +26,8 @@ final class StubApplication {
   boolean activated;
 
   /** {@code onNews} runs whenever the scheduler explains the wait for the master, which it does on activating it. */
-  StubApplication(
-      RMContext context, int number, String queue, ResourceRequest masterAsk, Consumer<StubApplication> onNews) {
+  StubApplication(RMContext context, int number, long submitMs, String queue, ResourceRequest masterAsk,
+      Consumer<StubApplication> onNews) {
     this.id = ApplicationId.newInstance(Site.CLUSTER_TIMESTAMP, number);
     this.attemptId = ApplicationAttemptId.newInstance(id, 1);
     this.queue = queue;
@@ -43,6 +43,7 @@ final class StubApplication {
               .constant("getAMResourceRequests", List.of(masterAsk))
               .constant("getCurrentAppAttempt", attempt)
               .constant("setQueue", null)
+              .constant("getSubmitTime", submitMs)
               .build();
   }
 

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.event.Event;
 import org.apache.hadoop.yarn.server.resourcemanager.placement.ApplicationPlacementContext;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AbstractYarnScheduler;
@@ -14,7 +15,7 @@ import org.apache.hadoop.yarn.util.resource.DefaultResourceCalculator;
 interface Subject {
   static Subject named(String name, Decisions decisions, VirtualClock clock) {
     return switch (name) {
-      case "capacity" -> new CapacitySubject(decisions);
+      case "capacity" -> new CapacitySubject(decisions, clock);
       case "fair" -> new FairSubject(decisions, clock);
       case "fifo" -> new FifoSubject(decisions);
       default -> throw new Mismatch("the harness has no scheduler named " + name);
@@ -23,7 +24,13 @@ interface Subject {
 
   AbstractYarnScheduler<?, ?> scheduler();
 
-  default void afterInit() {}
+  /** {@code events} is where the scheduler's dispatcher puts what it is sent. */
+  default void afterInit(List<Event<?>> events) {}
+
+  /** A job was placed or submitted. */
+  default void afterSubmission() {}
+
+  default void beforeRemoval(SchedulerApplicationAttempt attempt) {}
 
   default boolean countsOnlyMemory() {
     return scheduler().getResourceCalculator() instanceof DefaultResourceCalculator;
