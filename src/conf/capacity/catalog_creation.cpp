@@ -113,12 +113,11 @@ OrRefusal<QueueId> Catalog::create_managed(QueueEntry& parent, std::string_view 
   if (!settings) return std::unexpected(settings.error());
   if (auto room = check_room(scenario_.properties, parent, "auto-create-child-queue.max-queues"); !room)
     return std::unexpected(room.error());
-  constexpr std::string_view kStrict = "auto-create-child-queue.fail-on-exceeding-parent-capacity";
-  if (scenario_.properties.get_bool(capacity_key(parent.path, kStrict), false)) {
+  if (parent.strict) {
     float sum = 0;
     for (const QueueId child : parent.children) sum += queues_[child].shares.front().absolute_capacity;
     if (parent.leaf_template.front().absolute_capacity + sum > parent.shares.front().absolute_capacity) {
-      return std::unexpected(std::format("The children of {} have all of its capacity ({})", parent.path, kStrict));
+      return std::unexpected(std::format("The children of {} have all of its capacity (fail-on-exceeding-parent-capacity)", parent.path));
     }
   }
 
@@ -181,7 +180,7 @@ void Catalog::manage_leaves() {
   if (!std::exchange(to_manage_, false)) return;
   for (QueueId id = 0; id < settings_.queues.size(); ++id) {
     QueueEntry& parent = queues_[id];
-    if (parent.creates != Creation::kManaged) continue;
+    if (parent.creates != Creation::kManaged || parent.strict) continue;
     update_template(parent);
     for (std::size_t label = 0; label < partitions_.size(); ++label) {
       if (parent.leaf_template[label].known) to_manage_ |= manage(parent, label);

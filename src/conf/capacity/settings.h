@@ -59,6 +59,7 @@ struct QueueSettings {
 
   Creation origin = Creation::kListed;
   Creation creates = Creation::kListed;
+  bool strict = false;  // It refuses a managed leaf that it has no capacity for, and never takes capacity back.
   Claims claims;
 
   bool running = true;

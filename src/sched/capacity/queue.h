@@ -85,6 +85,10 @@ struct alignas(kCacheLineBytes) Leaf {
   const std::vector<Queue<N>*>& path(PartitionId partition = kDefaultPartition) const { return in[partition].path; }
   Queue<N>& queue(PartitionId partition = kDefaultPartition) const { return *path(partition).back(); }
 
+  void learn_limit(const Amounts<N>& limit, const Calculator<N>& calculator) {
+    known_limit = calculator.lesser(calculator.round_down(queue().maximum), limit);
+  }
+
   std::vector<WaitGroup<N>> wait_groups;
   AppOrdering ordering;
   bool to_regroup = false;

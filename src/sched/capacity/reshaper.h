@@ -59,7 +59,7 @@ class Reshaper final : public Catalog::Owner {
              calculator_.round_down(calculator_.lesser(limit, queue.maximum) - queue.used + child.used));
     }
     if (Leaf<N>* leaf = queue.leaf) {
-      leaf->known_limit = limit;
+      leaf->learn_limit(limit, calculator_);
       admission_.activate_waiting(*leaf, activations_);
       leaf->users.recount(allocator_.change_ms());
       if (!leaf->active.empty()) leaf->users.read(kDefaultPartition);

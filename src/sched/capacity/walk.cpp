@@ -143,7 +143,7 @@ bool Walk<N>::visit_apps(Queue<N>& queue, const Vec& given) {
   const bool full = !calculator_.less(queue.used, limit);
   memo.entered = !leaf.active.empty() && (!full || under_limit(queue, limit, releasable(leaf.active.begin()->app)));
   if (!memo.entered) return false;
-  leaf.known_limit = given;
+  leaf.learn_limit(given, calculator_);
   leaf.known_stamp = stamps_;
   // Walks of other partitions overwrite that limit, so even one that offers nothing must be counted.
   memo.offers = labelled_;
@@ -284,7 +284,7 @@ void Walk<N>::pay(Queue<N>& queue) {
   const Vec given = queue.parent == nullptr ? queue.maximum : limit_from(queue, queue.memo.room);
   if (Leaf<N>* leaf = queue.leaf) {
     if (queue.memo.stamp >= leaf->known_stamp) {
-      leaf->known_limit = given;
+      leaf->learn_limit(given, calculator_);
       leaf->known_stamp = queue.memo.stamp;
     }
     for (Key<N>* key : leaf->in[queue.partition].offered) count_up(key->offers, walks);

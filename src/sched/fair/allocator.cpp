@@ -60,7 +60,8 @@ std::optional<Amounts<N>> Allocator<N>::offer_first(App<N>& app, NodeId node, De
   decisions_ = &decisions;
   granted_ = {};
   app.leaf->disturb();
-  if (!master_fits(app) || offer(app, app.leaf->room(), !nodes_.reserved().contains(node)) != Outcome::kGranted)
+  const App<N>* holder = books_.reservation(node).app;
+  if (!master_fits(app) || offer(app, app.leaf->room(), holder == nullptr || holder == &app) != Outcome::kGranted)
     return std::nullopt;
   return granted_;
 }

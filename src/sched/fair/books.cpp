@@ -90,6 +90,9 @@ void Books<N>::release(App<N>& app, NodeId node, const Vec& size) {
 
 template <std::size_t N>
 void Books<N>::reserve(App<N>& app, Key<N>& key, NodeId node, Decisions& decisions) {
+  // An application that a node was preempted for may replace its own reservation there.
+  Decisions replaced;
+  if (reservations_[node].app != nullptr) drop_reservation(node, replaced);
   reservations_[node] = {&app, &key, ++app.containers};
   app.reservations.push_back(node);
   app.leaf->disturb();
@@ -97,6 +100,7 @@ void Books<N>::reserve(App<N>& app, Key<N>& key, NodeId node, Decisions& decisio
   reasons_.nodes_changed();
   decisions.push_back(
       {Decision::Kind::kReserve, Locality::kAny, key.id, {app.id, app.containers, node, key.size_id}, kUncounted});
+  decisions.insert(decisions.end(), replaced.begin(), replaced.end());
 }
 
 template <std::size_t N>
