@@ -177,9 +177,9 @@ void write_queues(const std::filesystem::path& path) {
 std::string host_name(int node) { return std::format("node{}", node); }
 std::string rack_name(int node) { return std::format("rack{}", node / kNodesPerRack); }
 
-void write_nodes(const std::filesystem::path& path) {
+void write_nodes(const std::filesystem::path& path, int nodes) {
   std::ofstream file(path);
-  for (int first = 0; first < kNodes; first += kNodesPerRack) {
+  for (int first = 0; first < nodes; first += kNodesPerRack) {
     file << R"({"rack": ")" << rack_name(first) << R"(", "nodes": [)";
     for (int node = first; node < first + kNodesPerRack; ++node) {
       file << (node == first ? "" : ", ") << R"({"node": ")" << host_name(node) << R"("})";
@@ -204,13 +204,66 @@ Workload make_day() {
   return workload;
 }
 
-void write_day(const std::filesystem::path& folder) {
+namespace {
+
+// The same tree for the Fair Scheduler, with each percentage as a weight.
+void write_allocations(const std::filesystem::path& path) {
+  std::ofstream file(path);
+  const auto add_children = [&](char letter, const auto& weights, auto&& fill) {
+    for (std::size_t child = 0; child < weights.size(); ++child) {
+      file << std::format(R"(<queue name="{}{}"><weight>{}</weight>)", letter, child, weights[child]) << '\n';
+      fill();
+      file << "</queue>\n";
+    }
+  };
+  file << "<allocations>\n";
+  add_children('d', kDivisions, [&] { add_children('g', kGroups, [&] { add_children('t', kTeams, [] {}); }); });
+  file << "</allocations>\n";
+}
+
+void write_site(const std::filesystem::path& folder, int nodes) {
   std::filesystem::create_directories(folder / "conf");
-  write_nodes(folder / "nodes.json");
+  write_nodes(folder / "nodes.json", nodes);
   write_queues(folder / "conf/capacity-scheduler.xml");
+  write_allocations(folder / "conf/fair-scheduler.xml");
   XmlFile site(folder / "conf/yarn-site.xml", "yarn.nodemanager.resource.");
   site.set("memory-mb", kNodeMemoryMb);
   site.set("cpu-vcores", kNodeVcores);
+}
+
+}  // namespace
+
+void write_slice(const std::filesystem::path& folder) {
+  constexpr int kSliceNodes = 400;
+  constexpr TimeMs kFromMs = 12 * kHourMs;
+  constexpr TimeMs kLengthMs = 10 * kMinuteMs;
+  constexpr std::uint32_t kWidestStage = 100;
+  constexpr TimeMs kLongestMs = 2 * kMinuteMs;
+
+  const Workload day = make_day();
+  WorkloadBuilder builder;
+  for (int node = 0; node < kSliceNodes; ++node) builder.host(host_name(node), "/" + rack_name(node));
+  for (const Job& job : day.jobs) {
+    if (job.submit_ms < kFromMs || job.submit_ms >= kFromMs + kLengthMs) continue;
+    builder.add_job({.id = job.id,
+                     .queue = builder.name(day.names[job.queue]),
+                     .user = builder.name(day.names[job.user]),
+                     .master_request = builder.request(day.requests[job.master_request]),
+                     .submit_ms = job.submit_ms - kFromMs});
+    for (const Stage& stage : day.stages_of(job)) {
+      builder.add_stage(builder.request(day.requests[stage.request]), stage.kind);
+      for (TaskId task = stage.first_task; task < stage.first_task + std::min(stage.task_count, kWidestStage); ++task) {
+        builder.add_task(std::min(day.tasks.duration_ms[task], kLongestMs));
+        for (const HostId host : day.tasks.hosts_of(task)) builder.add_host(host % kSliceNodes);
+      }
+    }
+  }
+  write_site(folder, kSliceNodes);
+  find_format("sls")->write(builder.finish(), folder / "jobs.json", {});
+}
+
+void write_day(const std::filesystem::path& folder) {
+  write_site(folder, kNodes);
   find_format("sls")->write(make_day(), folder / "jobs.json", {});
 }
 

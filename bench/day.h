@@ -15,5 +15,7 @@ inline constexpr std::int64_t kNodeVcores = 32;
 Workload make_day();
 // Writes jobs.json, nodes.json and conf/.
 void write_day(const std::filesystem::path& folder);
+// The same for ten minutes of it on a smaller cluster, which Hadoop can get through.
+void write_slice(const std::filesystem::path& folder);
 
 }  // namespace yardage::bench

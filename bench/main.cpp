@@ -1,4 +1,4 @@
-// The two parts of the benchmark that are not the product. bench/run.py puts them beside it.
+// The parts of the benchmark that are not the product. bench/run.py puts them beside it.
 
 #include <algorithm>
 #include <chrono>
@@ -31,10 +31,12 @@ int main(int argc, char** argv) try {
   const std::string_view command = argc > 1 ? argv[1] : "";
   if (command == "write" && argc == 3) {
     yardage::bench::write_day(argv[2]);
+  } else if (command == "slice" && argc == 3) {
+    yardage::bench::write_slice(argv[2]);
   } else if (command == "loop") {
     time_plain_loop();
   } else {
-    std::cerr << "usage: bench write FOLDER | bench loop\n";
+    std::cerr << "usage: bench write FOLDER | bench slice FOLDER | bench loop\n";
     return 2;
   }
 } catch (const std::exception& error) {

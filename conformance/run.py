@@ -9,7 +9,7 @@ from pathlib import Path
 
 from configurations import check_configuration, check_recorded_limits, record_limits, shared_configurations
 from feature_report import report_coverage
-from hadoop import Hadoop, HarnessError
+from hadoop import FIXED_ORDER, Hadoop, HarnessError
 from outcomes import Report
 from scenarios import SITES, Simulated, random_scenario
 from self_check import run_self_check
@@ -88,7 +88,11 @@ def run_everything(hadoop: Hadoop, seeds: range, work: Path, report: Report) -> 
 def main() -> int:
     arguments = parse_arguments()
     report = Report()
-    with Hadoop() as hadoop, tempfile.TemporaryDirectory(prefix="yardage-conformance-") as scratch:
+    long_run = arguments.scenarios > 2 * QUICK_SCENARIOS and not arguments.logs and not arguments.conf
+    with (
+        Hadoop(FIXED_ORDER) if long_run else Hadoop() as hadoop,
+        tempfile.TemporaryDirectory(prefix="yardage-conformance-") as scratch,
+    ):
         if arguments.record_limits:
             record_limits(hadoop)
             return 0

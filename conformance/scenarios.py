@@ -17,6 +17,11 @@ from workloads import random_jobs
 
 SITES: dict[str, Callable[[Random], Site]] = {"capacity": capacity_site, "fair": fair_site, "fifo": fifo_site}
 TIMEOUT_S = 120
+NOT_REPLAYABLE = [
+    "yarn.scheduler.capacity.schedule-asynchronously.enable",
+    "yarn.scheduler.capacity.multi-node-placement-enabled",
+    "yarn.resourcemanager.opportunistic-container-allocation.enabled",
+]
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,7 @@ class Scenario:
 
     def run(self, folder: Path) -> Simulated:
         folder.mkdir(parents=True, exist_ok=True)
-        _write_properties(self.site.properties, folder / "site.xml")
+        write_properties(self.site.properties, folder / "site.xml")
         allocations = None
         if self.site.allocations is not None:
             allocations = folder / "fair-scheduler.xml"
@@ -50,19 +55,27 @@ def random_scenario(scheduler: str, seed: int) -> Scenario:
     return Scenario(site, random_jobs(random, site), seed)
 
 
-def simulate(nodes: Sequence[Node], jobs: Sequence[Json], conf: Sequence[Path], seed: int, folder: Path) -> Simulated:
-    program = Path(os.environ.get("YARDAGE_BIN", HERE.parent / "build/bin/yardage"))
-    if not program.is_file():
-        raise HarnessError(f"there is no {program}; run ./dev build, or set YARDAGE_BIN")
-    folder.mkdir(parents=True, exist_ok=True)
+def program() -> str:
+    path = Path(os.environ.get("YARDAGE_BIN", HERE.parent / "build/bin/yardage"))
+    if not path.is_file():
+        raise HarnessError(f"there is no {path}; run ./dev build, or set YARDAGE_BIN")
+    return str(path)
+
+
+def write_inputs(nodes: Sequence[Node], jobs: Sequence[Json], folder: Path) -> None:
     _write_lines(jobs, folder / "jobs.json")
     _write_lines([_rack_of(node) for node in nodes], folder / "nodes.json")
+
+
+def simulate(nodes: Sequence[Node], jobs: Sequence[Json], conf: Sequence[Path], seed: int, folder: Path) -> Simulated:
+    folder.mkdir(parents=True, exist_ok=True)
+    write_inputs(nodes, jobs, folder)
     log = folder / "calls.jsonl"
-    command = [str(program), "simulate", str(folder / "jobs.json"), "--nodes", str(folder / "nodes.json")]
+    command = [program(), "simulate", str(folder / "jobs.json"), "--nodes", str(folder / "nodes.json")]
     command += [f"--conf={file}" for file in conf]
     # Hadoop must be sent every heartbeat of the time that Yardage gives a stuck job.
     command += ["-D", "yardage.stuck-after-ms=120000", "--seed", str(seed), "--record", str(log)]
-    command += ["--out", str(folder / "run")]
+    command += ["--out", str(folder / "run"), *(f"-D{key}=false" for key in NOT_REPLAYABLE)]
     try:
         done = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT_S, check=False)
     except subprocess.TimeoutExpired:
@@ -80,7 +93,7 @@ def _write_lines(records: Sequence[Json], file: Path) -> None:
     file.write_text("".join(json.dumps(record) + "\n" for record in records))
 
 
-def _write_properties(properties: Mapping[str, str], file: Path) -> None:
+def write_properties(properties: Mapping[str, str], file: Path) -> None:
     root = ElementTree.Element("configuration")
     for name, value in properties.items():
         element = ElementTree.SubElement(root, "property")

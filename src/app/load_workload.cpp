@@ -36,6 +36,20 @@ TimeUnit time_unit(const Properties& properties, std::string_view key) {
                           {{"auto", TimeUnit::kAuto}, {"s", TimeUnit::kSeconds}, {"ms", TimeUnit::kMilliseconds}});
 }
 
+// A name for any other class is left out, so that its jobs are reported.
+std::map<std::string, MasterKind, std::less<>> master_names(const Properties& properties) {
+  constexpr std::string_view kPrefix = "yarn.sls.am.type.";
+  std::map<std::string, MasterKind, std::less<>> names;
+  for (const std::string& key : properties.keys_with_prefix(kPrefix)) {
+    for (const auto& [type, kind] :
+         {std::pair(".MRAMSimulator", MasterKind::kMapReduce), std::pair(".StreamAMSimulator", MasterKind::kStream),
+          std::pair(".DAGAMSimulator", MasterKind::kDag)}) {
+      if (properties.get_trimmed(key, "").ends_with(type)) names[key.substr(kPrefix.size())] = kind;
+    }
+  }
+  return names;
+}
+
 void require_jobs(const Workload& workload, const WorkloadOptions& options) {
   const bool topology = !workload.cluster.topology.empty();
   if (!workload.jobs.empty() || (topology && options.allow_no_jobs)) return;
@@ -79,6 +93,7 @@ Workload load_workload(const WorkloadOptions& options, const Properties& propert
       .wtf_memory_unit_mb = choose<double>(properties, kMemoryUnitKey,
                                            {{"mb", 1}, {"b", 0x1p-20}, {"kb", 0x1p-10}, {"gb", 0x1p10}, {"none", 0}}),
       .synth_task_time_unit = time_unit(properties, kTaskTimeUnitKey),
+      .master_names = master_names(properties),
       .progress = {progress.stop, on_update}};
   for (const std::filesystem::path& trace : options.traces) {
     parts.push_back(read_trace(trace, chosen != nullptr ? *chosen : recognise_format(trace), read_options));

@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/staged_output.h"
+#include "conf/capacity/settings.h"
 #include "conf/keys.h"
 #include "conf/scenario_bytes.h"
 #include "results/run_folder.h"
@@ -71,23 +72,6 @@ std::optional<NodeList> load_nodes(const SimulateOptions& options) {
   return nodes_on_hosts(*topology, options.nodes->string());
 }
 
-RunSetup setup_of(const Scenario& scenario) {
-  std::set<std::string_view> racks;
-  for (const Node& node : scenario.cluster.nodes) racks.insert(node.rack);
-  RunSetup setup{.scheduler = std::string(scheduler_name(scenario.scheduler)),
-                 .seed = scenario.seed,
-                 .resource_names = scenario.yarn.resource_names,
-                 .counts_every_resource = counts_every_resource(scenario.properties),
-                 .nodes = std::ssize(scenario.cluster.nodes),
-                 .racks = std::ssize(racks),
-                 .total = scenario.cluster.total(),
-                 .notes = scenario.notes};
-  for (const std::string& key : scenario.properties.keys_with_prefix("")) {
-    setup.settings[key] = scenario.properties.get_trimmed(key, "");
-  }
-  return setup;
-}
-
 Summary run_and_write(const Workload& workload, const Scenario& scenario, const SimulateOptions& options,
                       const Progress& progress) {
   std::optional<RunFolder> folder;
@@ -111,23 +95,44 @@ Summary run_and_write(const Workload& workload, const Scenario& scenario, const 
 
 }  // namespace
 
+RunSetup setup_of(const Scenario& scenario) {
+  std::set<std::string_view> racks;
+  for (const Node& node : scenario.cluster.nodes) racks.insert(node.rack);
+  RunSetup setup{.scheduler = std::string(scheduler_name(scenario.scheduler)),
+                 .seed = scenario.seed,
+                 .resource_names = scenario.yarn.resource_names,
+                 .counts_every_resource = counts_every_resource(scenario.properties),
+                 .asynchronous = scenario.capacity && scenario.capacity->asynchronous && scenario.simulation.overheads,
+                 .nodes = std::ssize(scenario.cluster.nodes),
+                 .racks = std::ssize(racks),
+                 .total = scenario.cluster.total(),
+                 .notes = scenario.notes};
+  for (const std::string& key : scenario.properties.keys_with_prefix("")) {
+    setup.settings[key] = scenario.properties.get_trimmed(key, "");
+  }
+  return setup;
+}
+
 GivenSettings load_settings(const SettingsOptions& options) {
   GivenSettings given = read_settings(options.conf, options.overrides);
   check_own_keys(given.properties, workload_setting_keys());
   return given;
 }
 
+Inputs load_inputs(const SimulateOptions& options, GivenSettings given, const Progress& reading) {
+  if (options.scheduler) given.properties.set(key::kSchedulerClass, scheduler_class(*options.scheduler), "--scheduler");
+  read_scheduler_kind(given.properties);
+  const std::optional<NodeList> nodes = load_nodes(options);
+  Workload workload = load_workload(options.workload, given.properties, reading);
+  Scenario scenario = assemble_scenario(std::move(given), nodes, workload, options.seed);
+  return {std::move(workload), std::move(scenario)};
+}
+
 Summary run_simulation(const SimulateOptions& options, const Progress& reading, const Progress& running) {
   // Whatever can be refused at once is, before a large trace is read.
   if (options.out) check_run_folder(*options.out);
   if (options.record) check_record_place(options);
-  GivenSettings given = load_settings(options.settings);
-  if (options.scheduler) given.properties.set(key::kSchedulerClass, scheduler_class(*options.scheduler), "--scheduler");
-  read_scheduler_kind(given.properties);
-  const std::optional<NodeList> nodes = load_nodes(options);
-
-  Workload workload = load_workload(options.workload, given.properties, reading);
-  const Scenario scenario = assemble_scenario(std::move(given), nodes, workload, options.seed);
+  const auto [workload, scenario] = load_inputs(options, load_settings(options.settings), reading);
   return run_and_write(workload, scenario, options, running);
 }
 

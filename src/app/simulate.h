@@ -32,6 +32,16 @@ struct SimulateOptions {
 // Reads the settings that any command takes, and refuses a `yardage.*` key that nothing reads.
 GivenSettings load_settings(const SettingsOptions& options);
 
+struct Inputs {
+  Workload workload;
+  Scenario scenario;
+};
+
+// Reads the nodes and the traces, and fills in what the settings leave open.
+Inputs load_inputs(const SimulateOptions& options, GivenSettings given, const Progress& reading);
+
+RunSetup setup_of(const Scenario& scenario);
+
 // From files to results. If it throws, whatever was at `out` and `record` is as it was.
 Summary run_simulation(const SimulateOptions& options, const Progress& reading = {}, const Progress& running = {});
 

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <string>
 
-#include "app/simulate.h"
+#include "app/sls_commands.h"
 
 namespace yardage {
 
@@ -13,7 +13,7 @@ inline constexpr int kExitBadInput = 1;
 inline constexpr int kExitBadUsage = 2;
 inline constexpr int kExitOwnFault = 70;  // EX_SOFTWARE
 
-enum class Command : std::uint8_t { kSimulate, kInspect, kConvert };
+enum class Command : std::uint8_t { kSimulate, kInspect, kConvert, kSlsRun, kRumenToSls };
 
 struct Arguments {
   Command command = Command::kSimulate;
@@ -21,6 +21,7 @@ struct Arguments {
   bool json = false;
   std::string convert_to;
   std::filesystem::path convert_out;
+  SlsOptions sls;
 };
 
 // After printing help, the version or a usage error, gives the exit status instead.

@@ -54,10 +54,26 @@ Output convert_command(const Arguments& arguments, ProgressLine& progress) {
   return {conversion.summary, given.notes};
 }
 
+Output slsrun_command(const Arguments& arguments, ProgressLine& progress) {
+  const auto [summary, listing] =
+      run_as_sls(arguments.options, arguments.sls, progress.step("Reading"), progress.step("Simulating"));
+  return {std::format("{}{}\nResults are in {}\n", listing, terminal_summary(summary),
+                      printable(arguments.sls.output_dir.string())),
+          {.warnings = summary.notes.warnings}};
+}
+
+Output rumen2sls_command(const Arguments& arguments, ProgressLine& progress) {
+  const Conversion conversion =
+      convert_rumen(arguments.options.workload.traces.front(), arguments.sls, progress.step("Converting"));
+  return {conversion.summary, conversion.notes};
+}
+
 Output run_command(const Arguments& arguments, const std::stop_token& stop) {
   ProgressLine progress(stop);
   if (arguments.command == Command::kInspect) return inspect_command(arguments, progress);
   if (arguments.command == Command::kConvert) return convert_command(arguments, progress);
+  if (arguments.command == Command::kSlsRun) return slsrun_command(arguments, progress);
+  if (arguments.command == Command::kRumenToSls) return rumen2sls_command(arguments, progress);
   return simulate_command(arguments, progress);
 }
 

@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <format>
+#include <set>
 #include <utility>
 
 #include "base/words.h"
 #include "conf/assumed_cluster.h"
 #include "conf/assumed_queues.h"
-#include "conf/capacity/mapping_rules.h"
+#include "conf/capacity/settings.h"
 #include "conf/fair/allocation_file.h"
 #include "conf/fair/keys.h"
 #include "conf/groups.h"
@@ -162,6 +163,21 @@ void warn_if_not_counted(const Needs& needs, const Scenario& scenario, Notes& no
                         ignores, key::kCalculator, kDominantCalculator));
 }
 
+void warn_of_users_without_groups(const Workload& workload, const Scenario& scenario, Notes& notes) {
+  const auto needs_groups = [](const MappingRule& rule) {
+    return rule.subject == MappingRule::Subject::kGroup || rule.target.contains("_group");
+  };
+  if (!scenario.capacity || std::ranges::none_of(scenario.capacity->mapping_rules, needs_groups)) return;
+  std::set<std::string> users;
+  for (const Job& job : workload.jobs) {
+    if (scenario.capacity->groups.of(workload.names[job.user]).empty()) users.insert(workload.names[job.user]);
+  }
+  if (users.empty()) return;
+  notes.warnings.push_back(std::format(
+      "Queue mappings go by groups, and none are known for {}. List them in a file, and name it with -D {}=FILE.",
+      list_some(std::vector(users.begin(), users.end())), kGroupsFileKey));
+}
+
 void warn_if_memory_binds(const Needs& needs, const Scenario& scenario, Notes& notes) {
   if (!needs.cores_only || !counts_every_resource(scenario.properties)) return;
   const std::int64_t memory_mb =
@@ -216,6 +232,7 @@ Scenario assemble_scenario(GivenSettings given, const std::optional<NodeList>& n
   Scenario scenario = make_scenario(properties, std::move(cluster), seed);
   warn_if_not_counted(needs, scenario, notes);
   warn_if_memory_binds(needs, scenario, notes);
+  warn_of_users_without_groups(workload, scenario, notes);
   notes.append(scenario.notes);
   scenario.notes = std::move(notes);
   return scenario;

@@ -15,6 +15,7 @@ namespace {
 constexpr auto kOwnKeys = std::to_array<std::string_view>({
     "yardage.groups-file",
     "yardage.heartbeats",
+    "yardage.masters",
     "yardage.overheads",
     "yardage.stuck-after-ms",
     "yardage.timeline.step-ms",
@@ -55,7 +56,10 @@ constexpr auto kSchedulingPrefixes = std::to_array<std::string_view>({
     "yarn.scheduler.reservation-threshold.increment-multiple",
     "yarn.sls.am.container.",
     "yarn.sls.am.heartbeat.",
+    "yarn.sls.am.type.",
     "yarn.sls.container.",
+    "yarn.sls.metrics.record.interval.ms",
+    "yarn.sls.metrics.switch",
     "yarn.sls.nm.",
 });
 

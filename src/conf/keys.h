@@ -19,6 +19,7 @@ inline constexpr std::string_view kMinimumVcores = "yarn.scheduler.minimum-alloc
 inline constexpr std::string_view kMaximumVcores = "yarn.scheduler.maximum-allocation-vcores";
 inline constexpr std::string_view kCalculator = "yarn.scheduler.capacity.resource-calculator";
 inline constexpr std::string_view kRootQueues = "yarn.scheduler.capacity.root.queues";
+inline constexpr std::string_view kOpportunistic = "yarn.resourcemanager.opportunistic-container-allocation.enabled";
 inline constexpr std::string_view kContainerMemory = "yarn.sls.container.memory.mb";
 inline constexpr std::string_view kMasterMemory = "yarn.sls.am.container.memory";
 }  // namespace key

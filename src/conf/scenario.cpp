@@ -50,6 +50,7 @@ YarnSettings read_yarn_settings(const Properties& properties) {
   yarn.minimum_allocation = read_minimum_allocation(properties, yarn.resource_names);
   yarn.maximum_allocation = read_maximum_allocation(properties, yarn.resource_names);
   yarn.max_application_priority = properties.get_int("yarn.cluster.max-application-priority", 0);
+  yarn.opportunistic = properties.get_bool(key::kOpportunistic, false);
   return yarn;
 }
 
@@ -63,7 +64,7 @@ void warn_of_unmodelled_features(const Properties& properties, Notes& notes) {
 
       {"yarn.resourcemanager.application-tag-based-placement.enable", "false", "jobs go to the queues that they name"},
       {"yarn.resourcemanager.nodemanagers.heartbeat-interval-scaling-enable", "false", "heartbeats keep a fixed pace"},
-      {"yarn.resourcemanager.opportunistic-container-allocation.enabled", "false", "every container is guaranteed"},
+      {"yarn.node-labels.exclusive-enforced-partitions", "", "jobs keep the labels that they ask for"},
       {"yarn.resourcemanager.placement-constraints.handler", "disabled", "containers are placed with no constraints"},
       {"yarn.resourcemanager.reservation-system.enable", "false", "no capacity is reserved ahead of time"},
       {"yarn.resourcemanager.scheduler.autocorrect.container.allocation", "false", "asks stand as masters make them"},
@@ -124,6 +125,7 @@ SimulationSettings read_simulation_settings(const Properties& properties) {
   settings.lifetime_check_ms = properties.get_between("yarn.resourcemanager.application-timeouts.monitor.interval-ms",
                                                       settings.lifetime_check_ms, 1, kMaxTimeMs);
   settings.overheads = !is_switched(properties, "yardage.overheads", "yarn", "none");
+  settings.sls_masters = is_switched(properties, "yardage.masters", "yarn", "sls") && settings.overheads;
   settings.honour_submit_times = is_switched(properties, "yardage.workflow.honour-submit-times", "false", "true");
   settings.walk_every_heartbeat = is_switched(properties, "yardage.heartbeats", "skip", "walk");
   settings.timeline_step_ms = properties.get_between("yardage.timeline.step-ms", 0, 0, kMaxTimeMs);

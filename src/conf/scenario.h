@@ -26,6 +26,7 @@ struct YarnSettings {
   Resources minimum_allocation = Resources::of(1024, 1);
   Resources maximum_allocation = Resources::of(8192, 4);  // As configured; the largest node caps it too.
   std::int32_t max_application_priority = 0;              // yarn.cluster.max-application-priority
+  bool opportunistic = false;  // Or else asks for opportunistic containers are scheduled as any other.
 };
 
 // How nodes and masters behave, from sls-runner.xml, yarn-site.xml and Yardage's own keys.
@@ -37,6 +38,7 @@ struct SimulationSettings {
   double reduce_slow_start = 0.05;    // mapreduce.job.reduce.slowstart.completedmaps
   TimeMs lifetime_check_ms = 3000;    // How often Hadoop looks for applications past their lifetime.
   bool overheads = true;              // yardage.overheads=none turns off masters' containers and all heartbeats.
+  bool sls_masters = false;           // yardage.masters=sls: they act on each answer one heartbeat late.
   bool honour_submit_times = false;   // yardage.workflow.honour-submit-times
   bool walk_every_heartbeat = false;  // yardage.heartbeats=walk, the reference for the default, skip.
   TimeMs timeline_step_ms = 0;        // yardage.timeline.step-ms; 0 picks one from the workload's length.

@@ -82,9 +82,11 @@ std::string setup_facts(const Summary& summary) {
   for (std::size_t type = kVcores + 1; type < setup.resource_names.size(); ++type) {
     size += std::format(", {} {}", with_commas(setup.total[type]), setup.resource_names[type]);
   }
-  const std::string_view scheduler = setup.scheduler == "capacity"
-                                         ? "Capacity Scheduler, modelled with asynchronous scheduling off"
-                                         : "FIFO scheduler";
+  const std::string scheduler = setup.scheduler == "capacity"
+                                    ? std::format("Capacity Scheduler, modelled with asynchronous scheduling {}",
+                                                  setup.asynchronous ? "on" : "off")
+                                : setup.scheduler == "fair" ? "Fair Scheduler"
+                                                            : "FIFO scheduler";
   return fact("Workload", std::format("{} with {} ({})", count_of(summary.figures.jobs, "job"),
                                       count_of(summary.tasks, "task"), summary.trace_format)) +
          fact("Cluster",
@@ -118,6 +120,12 @@ std::string outcome_facts(const Summary& summary) {
   text += fact("Makespan", std::format("{}, with {}", brief_duration(summary.makespan_ms),
                                        count_of(summary.containers, "container")));
   text += fact("Utilisation", utilization_words(summary));
+  if (figures.containers_preempted > 0) {
+    text +=
+        fact("Preempted", std::format("{} and {}, which lost {:.1f} GB-hours of work",
+                                      count_of(figures.containers_preempted, "container"),
+                                      count_of(figures.restarts, "job restart"), figures.lost[kMemory] / 1024 / 3600));
+  }
   if (figures.wait.max_ms == kNoTime) return text;
   return text + fact("Job wait", std::format("median {}, p95 {}, longest {}", brief_duration(figures.wait.p50_ms),
                                              brief_duration(figures.wait.p95_ms), brief_duration(figures.wait.max_ms)));

@@ -2,13 +2,18 @@
 
 #include <utility>
 
+#include "conf/capacity/settings.h"
 #include "sched/capacity/capacity_scheduler.h"
+#include "sched/capacity/roaming.h"
 #include "sched/fair/fair_scheduler.h"
 #include "sched/fifo/fifo_scheduler.h"
+#include "sched/opportunistic.h"
 
 namespace yardage {
 
-std::unique_ptr<Scheduler> make_scheduler(const Scenario& scenario, const Topology& topology) {
+namespace {
+
+std::unique_ptr<Scheduler> make_own(const Scenario& scenario, const Topology& topology) {
   switch (scenario.scheduler) {
     case SchedulerKind::kCapacity:
       return make_capacity_scheduler(scenario, topology);
@@ -18,6 +23,16 @@ std::unique_ptr<Scheduler> make_scheduler(const Scenario& scenario, const Topolo
       return make_fifo_scheduler(scenario, topology);
   }
   std::unreachable();
+}
+
+}  // namespace
+
+std::unique_ptr<Scheduler> make_scheduler(const Scenario& scenario, const Topology& topology) {
+  std::unique_ptr<Scheduler> scheduler = make_own(scenario, topology);
+  if (scenario.capacity && scenario.capacity->roams() && scenario.simulation.overheads) {
+    scheduler = capacity::make_roaming(std::move(scheduler), scenario, topology);
+  }
+  return scenario.yarn.opportunistic ? add_opportunistic(std::move(scheduler), topology) : std::move(scheduler);
 }
 
 }  // namespace yardage

@@ -40,6 +40,7 @@ struct Wanted {
   Resources size;
   std::string_view label;  // Empty for the queue's default.
   bool master = false;
+  bool opportunistic = false;
 };
 
 struct Submission {

@@ -24,7 +24,8 @@ OrRefusal<SizeId> Sizes::admit(const Wanted& wanted, const Resources& queue_maxi
   }
   if (rules_.memory_only) size = Resources::of(size.memory_mb(), 1);
 
-  const auto [entry, added] = ids_.try_emplace({size, partition}, static_cast<SizeId>(sizes_.size()));
+  const auto [entry, added] =
+      ids_.try_emplace({size, partition, wanted.opportunistic}, static_cast<SizeId>(sizes_.size()));
   if (added) {
     sizes_.push_back(size);
     partitions_.push_back(partition);

@@ -33,7 +33,7 @@ class Sizes {
   Rules rules_;
   std::deque<Resources> sizes_;
   std::vector<PartitionId> partitions_;
-  std::map<std::pair<Resources, PartitionId>, SizeId> ids_;
+  std::map<std::tuple<Resources, PartitionId, bool>, SizeId> ids_;  // Opportunistic sizes have ids of their own.
 };
 
 // For a scheduler that knows no labels.

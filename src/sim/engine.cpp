@@ -172,7 +172,9 @@ void Engine::start_master(JobRun& run, const Container* container) {
     ledger_.add_pending(run.queue, scheduler_.size(container->size) - scheduler_.size(*run.master_size), 1);
     run.master_slot = start(run, {.container = *container, .ready_ms = run.master_asked_ms});
     const TimeMs period_ms = settings_.master_heartbeat_ms;
-    const TimeMs first_ms = now_ms_ + Random(scenario_.seed, "master phase", run.job).between(1, period_ms);
+    const TimeMs first_ms = settings_.sls_masters
+                                ? next_beat_ms(now_ms_ + 1, job.submit_ms % period_ms, period_ms)
+                                : now_ms_ + Random(scenario_.seed, "master phase", run.job).between(1, period_ms);
     run.phase_ms = first_ms % period_ms;
     scheduler_.start_master(run.app, first_ms);
     if (settings_.walk_every_heartbeat) events_.push({run.pulse_ms = first_ms, Kind::kPulse, run.app});
@@ -185,6 +187,10 @@ void Engine::wake_soon(JobRun& run) {
   if (run.woken_ms != kNoTime && (run.woken_ms > now_ms_ || !settings_.overheads)) return;
   run.woken_ms = settings_.overheads ? next_beat_ms(now_ms_ + 1, run.phase_ms, settings_.master_heartbeat_ms) : now_ms_;
   push({run.woken_ms, Kind::kWake, run.app});
+}
+
+void Engine::wake_late(JobRun& run) {
+  push({next_beat_ms(now_ms_ + 1, run.phase_ms, settings_.master_heartbeat_ms) + lag_ms(), Kind::kWake, run.app});
 }
 
 void Engine::wake_at(JobRun& run, TimeMs time_ms) {
@@ -217,7 +223,7 @@ void Engine::fetch_grants(JobRun& run) {
         run.gathering->held_since_ms.push_back(now_ms_);
         continue;
       }
-      const Master::Ending ending = run.master->launch(entry.attempt, now_ms_);
+      const Master::Ending ending = run.master->launch(entry.attempt, now_ms_ + lag_ms());
       report_later(start(run, {.container = grant.container,
                                .attempt = entry.attempt,
                                .exit = ending.exit,
@@ -329,7 +335,9 @@ void Engine::ended(std::uint32_t slot) {
       const bool again = running.exit == ContainerExit::kPreempted;
       attempts_ended_ += !again;
       if (again) run.master->preempted(running.attempt);
-      if ((again || run.master->ended(running.attempt)) && !run.exited) wake_soon(run);
+      if ((again || run.master->ended(running.attempt)) && !run.exited) {
+        settings_.sls_masters ? wake_late(run) : wake_soon(run);
+      }
     }
   }
   finish_if_empty(run);

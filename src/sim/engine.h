@@ -119,6 +119,9 @@ class Engine {
   void expect_fetch(const JobRun& run, KeyId key);
   void start_master(JobRun& run, const Container* container);
   void wake_soon(JobRun& run);
+  void wake_late(JobRun& run);
+  // How long after its heartbeat a master acts on the answer.
+  TimeMs lag_ms() const { return settings_.sls_masters ? settings_.master_heartbeat_ms : 0; }
   void wake_at(JobRun& run, TimeMs time_ms);
   void wake(JobRun& run);
   void fetch_grants(JobRun& run);

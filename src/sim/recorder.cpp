@@ -6,6 +6,8 @@
 #include <ostream>
 
 #include "base/error.h"
+#include "conf/capacity/keys.h"
+#include "conf/keys.h"
 #include "sched/forwarding_scheduler.h"
 
 namespace yardage {
@@ -211,6 +213,13 @@ std::unique_ptr<Scheduler> record_calls(std::unique_ptr<Scheduler> scheduler, co
   if (!scenario.simulation.overheads) {
     throw InputError("--record", "a run with yardage.overheads=none has no heartbeats for Hadoop to replay",
                      "Leave out one of the two");
+  }
+  for (const std::string& key : {capacity_key("schedule-asynchronously.enable"),
+                                 capacity_key("multi-node-placement-enabled"), std::string(key::kOpportunistic)}) {
+    if (!scenario.properties.get_bool(key, false) || (!scenario.capacity && key != key::kOpportunistic)) continue;
+    throw InputError("--record",
+                     std::format("with {} on, Hadoop's decisions hang on its threads and cannot be replayed", key),
+                     std::format("Add -D {}=false", key));
   }
   return std::make_unique<Recorder>(std::move(scheduler), scenario, layout, begin_ms, log);
 }

@@ -6,6 +6,7 @@
 
 #include "base/words.h"
 #include "conf/capacity/settings.h"
+#include "conf/keys.h"
 #include "sim/drivers.h"
 #include "sim/recorder.h"
 
@@ -22,22 +23,24 @@ std::int64_t jobs_asking(const Workload& workload, Predicate wanted) {
   });
 }
 
-void note_unmodelled_requests(const Workload& workload, const Scenario& scenario, Notes& notes) {
+void note_ignored_requests(const Workload& workload, const Scenario& scenario, Notes& notes) {
   const auto labelled =
       jobs_asking(workload, [&](const Request& request) { return !workload.names[request.label].empty(); });
   if (labelled > 0 && partitions_of(scenario.cluster.nodes).size() == 1) {
     notes.warnings.push_back(
         std::format("No node has a label, so the label expressions of {} are left out.", count_of(labelled, "job")));
   }
-  if (const auto jobs = jobs_asking(workload, [](const Request& request) { return request.opportunistic; })) {
-    notes.warnings.push_back(std::format(
-        "Opportunistic containers are not modelled: those of {} are scheduled as guaranteed.", count_of(jobs, "job")));
+  const auto jobs = jobs_asking(workload, [](const Request& request) { return request.opportunistic; });
+  if (jobs > 0 && !scenario.yarn.opportunistic) {
+    notes.warnings.push_back(
+        std::format("The opportunistic containers of {} are scheduled as guaranteed, since {} is not true.",
+                    count_of(jobs, "job"), key::kOpportunistic));
   }
 }
 
 // "Heartbeat delay" sounds like a fact of life, but this much of it comes from a setting.
 void note_slow_granting(const Scenario& scenario, RunResult& result) {
-  if (scenario.scheduler != SchedulerKind::kCapacity) return;
+  if (!scenario.capacity || scenario.capacity->asynchronous) return;
   const auto jobs = std::ranges::count_if(result.jobs, [&](const JobResult& job) {
     const TimeMs latency_ms = job.wait_by_reason_ms[std::to_underlying(WaitReason::kSchedulerLatency)];
     const std::int64_t rounds = latency_ms / scenario.simulation.node_heartbeat_ms;
@@ -56,7 +59,7 @@ void note_slow_granting(const Scenario& scenario, RunResult& result) {
 
 RunResult simulate(const Workload& workload, const Scenario& scenario, const SimulationOptions& options) {
   RunResult result;
-  note_unmodelled_requests(workload, scenario, result.notes);
+  note_ignored_requests(workload, scenario, result.notes);
   if (!workload.jobs.empty()) result.begin_ms = std::ranges::min(workload.jobs, {}, &Job::submit_ms).submit_ms;
 
   const Layout layout(workload, scenario, result.notes);

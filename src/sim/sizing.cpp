@@ -62,7 +62,8 @@ OrRefusal<Needs> Sizing::work_out(const Request& request, QueueId queue, bool ma
   const OrRefusal<Resources> whole =
       translate(request.size, master ? settings.default_master : settings.default_container);
   if (!whole) return std::unexpected(whole.error());
-  const OrRefusal<SizeId> size = container({*whole, label_of(request), master}, queue);
+  const OrRefusal<SizeId> size =
+      container({*whole, label_of(request), master, request.opportunistic && scenario_.yarn.opportunistic}, queue);
   const bool divisible = !master && request.divisible && whole->vcores() > 1;
   if (size && !(divisible && masters_could_shut_out(*size))) return Needs{*size};
   if (!divisible) return std::unexpected(size.error());

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <string>
 
 #include "base/progress.h"
+#include "model/workload.h"
 
 namespace yardage {
 
@@ -13,6 +16,7 @@ struct ReadOptions {
   TimeUnit wtf_submit_unit = TimeUnit::kAuto;
   double wtf_memory_unit_mb = 1;
   TimeUnit synth_task_time_unit = TimeUnit::kAuto;
+  std::map<std::string, MasterKind, std::less<>> master_names;  // A site's own, from yarn.sls.am.type.*.
   Progress progress;
 };
 

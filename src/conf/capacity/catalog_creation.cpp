@@ -117,7 +117,8 @@ OrRefusal<QueueId> Catalog::create_managed(QueueEntry& parent, std::string_view 
     float sum = 0;
     for (const QueueId child : parent.children) sum += queues_[child].shares.front().absolute_capacity;
     if (parent.leaf_template.front().absolute_capacity + sum > parent.shares.front().absolute_capacity) {
-      return std::unexpected(std::format("The children of {} have all of its capacity (fail-on-exceeding-parent-capacity)", parent.path));
+      return std::unexpected(
+          std::format("The children of {} have all of its capacity (fail-on-exceeding-parent-capacity)", parent.path));
     }
   }
 

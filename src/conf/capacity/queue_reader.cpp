@@ -98,7 +98,8 @@ void read_leaf(const Properties& properties, QueueSettings& leaf) {
 
 void read_parent(const Properties& properties, const QueueSettings& parent, QueueSettings& queue) {
   queue.serves_by_priority = read_serves_by_priority(properties, queue, parent.serves_by_priority);
-  queue.strict = properties.get_bool(capacity_key(queue.path, "auto-create-child-queue.fail-on-exceeding-parent-capacity"), false);
+  queue.strict =
+      properties.get_bool(capacity_key(queue.path, "auto-create-child-queue.fail-on-exceeding-parent-capacity"), false);
   if (const std::string key = capacity_key(queue.path, "reservable"); properties.get_bool(key, false)) {
     throw InputError(properties.place(key), std::format("{} is reservable, but has children", queue.path),
                      "Make only leaves reservable");

@@ -115,15 +115,12 @@ void read_heartbeat_settings(const Properties& properties, CapacitySettings& set
   settings.max_off_switch_assignments = std::max(settings.max_off_switch_assignments, 1);
 
   flag("schedule-asynchronously.enable", settings.asynchronous);
-  number("schedule-asynchronously.maximum-threads", settings.asynchronous_threads);
-  settings.asynchronous_interval_ms = properties.get_long(
-      capacity_key("schedule-asynchronously.scheduling-interval-ms"), settings.asynchronous_interval_ms);
+  settings.asynchronous_interval_ms =
+      std::max<TimeMs>(properties.get_between(capacity_key("schedule-asynchronously.scheduling-interval-ms"),
+                                              settings.asynchronous_interval_ms, 0, kHourMs),
+                       1);
+  settings.multiple_assignments &= !settings.asynchronous;
   flag("multi-node-placement-enabled", settings.multi_node);
-  const std::string policy = capacity_key("multi-node-sorting.policy");
-  const std::string named = std::format("{}.{}", policy, properties.get_trimmed(policy, ""));
-  settings.multi_node_policy = properties.get_trimmed(named + ".class", "");
-  settings.multi_node_sorting_interval_ms =
-      properties.get_long(named + ".sorting-interval.ms", settings.multi_node_sorting_interval_ms);
 }
 
 }  // namespace

@@ -122,12 +122,10 @@ struct CapacitySettings {
   std::int32_t max_assignments = 100;  // Per heartbeat; -1 for no limit.
   std::int32_t max_off_switch_assignments = 1;
 
-  bool asynchronous = true;
+  bool asynchronous = false;  // Hadoop's default is true from 3.5 on, and false in the versions that most sites run.
   TimeMs asynchronous_interval_ms = 5;
-  std::int32_t asynchronous_threads = 1;
   bool multi_node = false;
-  std::string multi_node_policy;  // The class that sorts nodes for queues that name none; empty if none is named.
-  TimeMs multi_node_sorting_interval_ms = 1000;
+  bool roams() const { return asynchronous || multi_node; }
 };
 
 // Throws InputError where Hadoop would refuse to start. Settings that affect scheduling but are not modelled are named

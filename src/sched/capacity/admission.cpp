@@ -205,9 +205,7 @@ template <std::size_t N>
 void Admission<N>::update_master_limits(Leaf<N>& leaf) const {
   for (PartitionId partition = 0; partition < leaf.in.size(); ++partition) {
     const Queue<N>& queue = leaf.queue(partition);
-    const Vec reach = partition == kDefaultPartition
-                          ? leaf.known_limit
-                          : Vec{};
+    const Vec reach = partition == kDefaultPartition ? leaf.known_limit : Vec{};
     leaf.in[partition].master_limit = calculator_.scale_and_round_up(
         queue.guarantee.fits_in(reach) ? reach : queue.guarantee, leaf.settings.shares[partition].master_share);
   }

@@ -13,7 +13,7 @@ namespace {
 class SlsReader {
  public:
   explicit SlsReader(Reading& reading)
-      : reading_(reading), builder_(reading.builder), parser_(reading.builder), hosts_(reading.builder) {}
+      : reading_(reading), builder_(reading.builder), parser_(reading), hosts_(reading.builder) {}
 
   void read(JsonValue& object) {
     ResourceNames& types = builder_.workload().resource_names;

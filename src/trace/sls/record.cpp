@@ -129,7 +129,9 @@ void SlsParser::parse_job_field(JsonValue& field) {
     record_.count = field.whole(0, kMaxSlsJobCount);
   } else if (field.is("am.type") ||
              field.is("yarn.sls.am.type")) {  // SLS's converter writes one and its runner reads the other.
-    record_.master = parse_word(field, parse_master, kSlsMasterChoices);
+    const auto own = options_.master_names.find(trimmed(field.text()));
+    record_.master =
+        own != options_.master_names.end() ? own->second : parse_word(field, parse_master, kSlsMasterChoices);
   } else {
     parse_size(field, "am.", record_.master_size);
   }

@@ -10,6 +10,7 @@
 
 #include "model/workload.h"
 #include "trace/json/records.h"
+#include "trace/reading.h"
 
 namespace yardage {
 
@@ -64,7 +65,7 @@ struct SlsRecord {
 // Parses records into one reused SlsRecord, adding the resource types that they name to the builder.
 class SlsParser {
  public:
-  explicit SlsParser(WorkloadBuilder& builder) : builder_(builder) {}
+  explicit SlsParser(Reading& reading) : builder_(reading.builder), options_(reading.options) {}
 
   const SlsRecord& parse(JsonValue& object);
   // Names each field that meant nothing, with its count.
@@ -76,6 +77,7 @@ class SlsParser {
   void parse_size(JsonValue& field, std::string_view prefix, Resources& size);
 
   WorkloadBuilder& builder_;
+  const ReadOptions& options_;
   SlsRecord record_;
   std::map<std::string, std::uint64_t, std::less<>> ignored_fields_;
 };

@@ -17,7 +17,8 @@ inline constexpr std::int32_t kReducePriority = 10;
 
 // By MasterKind.
 inline constexpr std::array<std::string_view, 3> kSlsMasterNames = {"mapreduce", "stream", "dag"};
-inline constexpr std::string_view kSlsMasterChoices = "mapreduce, stream or dag";
+inline constexpr std::string_view kSlsMasterChoices =
+    "mapreduce, stream or dag, or a name that yarn.sls.am.type.NAME gives to one of SLS's masters";
 inline constexpr std::string_view kExecutionChoices = "GUARANTEED or OPPORTUNISTIC";
 
 // Whatever the letter case and the spaces around it. `word` is in lower case.

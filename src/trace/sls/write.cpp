@@ -22,7 +22,7 @@ struct Entry {
   friend bool operator==(const Entry&, const Entry&) = default;
 };
 
-// Numbers are written as strings, since the SLS of Hadoop 3.4 accepts nothing else.
+// Numbers are written as strings, which every version of SLS that reads this format takes.
 class SlsWriter {
  public:
   SlsWriter(const Workload& workload, std::ostream& out) : workload_(workload), out_(out) {

@@ -139,7 +139,7 @@ class Generator {
 }  // namespace
 
 void read_synth(Reading& reading) {
-  const SynthSpec spec = read_synth_spec(reading.path);
+  const SynthSpec spec = read_synth_spec(reading.path, reading.options);
   ClusterHint& cluster = reading.builder.workload().cluster;
   cluster.node_count = spec.node_count;
   cluster.rack_count = std::min(std::max(spec.node_count / spec.nodes_per_rack, 1U), spec.node_count);

@@ -22,6 +22,7 @@ constexpr double kMaxValue = 1e12;
 
 struct Source {
   std::string file;
+  const ReadOptions* options = nullptr;
   std::set<const Json*> used;
   std::vector<std::string> unused;
 };
@@ -81,6 +82,12 @@ class Field {
     const std::optional<T> value = *this ? parse(text()) : fallback;
     if (!value) refuse(choices);
     return *value;
+  }
+
+  MasterKind master() const {
+    const auto& names = source_->options->master_names;
+    const auto own = *this ? names.find(text()) : names.end();
+    return own != names.end() ? own->second : word(parse_master, kSlsMasterChoices, MasterKind::kMapReduce);
   }
 
   // Call once every field with a meaning has been looked up.
@@ -161,7 +168,7 @@ Distribution parse_distribution(const Field& field) {
 Distribution parse_if_given(const Field& field) { return field ? parse_distribution(field) : Distribution(); }
 
 void parse_generic_layout(const Field& field, SynthClass& job_class) {
-  job_class.master = field["type"].word(parse_master, kSlsMasterChoices, MasterKind::kMapReduce);
+  job_class.master = field["type"].master();
   job_class.deadline_chance = parse_if_given(field["reservation"]);
   job_class.deadline_factor = parse_if_given(field["deadline_factor"]);
   const bool stream = job_class.master == MasterKind::kStream;
@@ -255,9 +262,10 @@ Json parse_json(const std::filesystem::path& path) {
 
 }  // namespace
 
-SynthSpec read_synth_spec(const std::filesystem::path& path) {
+SynthSpec read_synth_spec(const std::filesystem::path& path, const ReadOptions& options) {
   const Json json = parse_json(path);
   Source source{.file = path.string()};
+  source.options = &options;
   const Field root(source, &json, "");
   const auto node_count = [](const Field& field) { return field ? field.whole<std::uint32_t>(0, kMaxNodes) : 0; };
   SynthSpec spec{.node_count = node_count(root["num_nodes"]),

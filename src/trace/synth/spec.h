@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/workload.h"
+#include "trace/read_options.h"
 #include "trace/synth/distribution.h"
 
 namespace yardage {
@@ -51,6 +52,6 @@ struct SynthSpec {
   std::vector<std::string> ignored_fields;  // By their paths.
 };
 
-SynthSpec read_synth_spec(const std::filesystem::path& path);
+SynthSpec read_synth_spec(const std::filesystem::path& path, const ReadOptions& options);
 
 }  // namespace yardage

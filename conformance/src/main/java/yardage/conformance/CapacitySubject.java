@@ -42,7 +42,8 @@ final class CapacitySubject implements Subject {
         throw new Mismatch("Hadoop does not end this heartbeat: it keeps making a proposal that it then refuses");
       }
       if (committed && request.anythingAllocatedOrReserved()) {
-        notePlacement(request.getFirstAllocatedOrReservedContainer().getAllocatedOrReservedContainer());
+        decisions.stopwatch.exclude(
+            () -> notePlacement(request.getFirstAllocatedOrReservedContainer().getAllocatedOrReservedContainer()));
       }
       noteDrops();
       return committed;
@@ -163,6 +164,10 @@ final class CapacitySubject implements Subject {
 
   /** Looking at the nodes finds a dropped reservation by whichever path Hadoop dropped it. */
   private void noteDrops() {
+    decisions.stopwatch.exclude(this::findDrops);
+  }
+
+  private void findDrops() {
     for (Iterator<RMContainer> held = reservations.iterator(); held.hasNext();) {
       RMContainer container = held.next();
       if (!container.equals(scheduler.getNode(container.getNodeId()).getReservedContainer())) {

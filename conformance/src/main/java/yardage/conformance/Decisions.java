@@ -16,6 +16,7 @@ final class Decisions {
   private final Map<NodeId, Integer> nodeNumbers = new HashMap<>();
   private ArrayNode made = Json.array();
   boolean countsOffers;
+  final Stopwatch stopwatch = new Stopwatch();
 
   Decisions(Sizes sizes) {
     this.sizes = sizes;

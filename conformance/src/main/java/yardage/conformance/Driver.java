@@ -83,7 +83,11 @@ final class Driver implements AutoCloseable {
       case "allocate" -> allocate(call);
       case "finish" -> finish(call, answer);
       case "restart" -> restart(call, answer);
-      case "tick" -> subject.tick();
+      case "tick" -> {
+        site.stopwatch.start();
+        subject.tick();
+        site.stopwatch.stop();
+      }
       case "stop", "end" -> {
       }
       default -> throw new Mismatch("there is no call named " + name);
@@ -94,6 +98,10 @@ final class Driver implements AutoCloseable {
     subject.afterCall();
     ArrayNode made = decisions.take();
     return made.isEmpty() ? answer : answer.set("decisions", made);
+  }
+
+  double secondsInHadoop() {
+    return site.stopwatch.seconds();
   }
 
   Subject subject() {
@@ -178,8 +186,8 @@ final class Driver implements AutoCloseable {
     String user = Json.text(call, "user");
     ResourceRequest masterAsk =
         ask(0, NO_ALLOCATION_ID, ResourceRequest.ANY, sizes.read(call.path("master")), 1, call.path("label").asText());
-    StubApplication application =
-        new StubApplication(site.context, number, site.clock.nowMs, queue, masterAsk, this::noteActivation);
+    StubApplication application = new StubApplication(site.context, number, site.clock.nowMs, queue, masterAsk,
+        news -> site.stopwatch.exclude(() -> noteActivation(news)));
     site.context.getRMApps().put(application.id, application.app);
 
     Priority wanted = call.path("priority").isNull() ? null : Priority.newInstance(Json.integer(call, "priority"));
@@ -285,7 +293,11 @@ final class Driver implements AutoCloseable {
   }
 
   private Allocation allocate(StubApplication application, List<ResourceRequest> asks, List<ContainerId> release) {
-    return scheduler.allocate(application.attemptId, asks, null, release, null, null, new ContainerUpdates());
+    site.stopwatch.start();
+    Allocation answer =
+        scheduler.allocate(application.attemptId, asks, null, release, null, null, new ContainerUpdates());
+    site.stopwatch.stop();
+    return answer;
   }
 
   private void finish(JsonNode call, ObjectNode answer) {

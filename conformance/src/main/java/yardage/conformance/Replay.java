@@ -68,6 +68,7 @@ final class Replay {
       error.printStackTrace(new PrintWriter(trace));
       result.put("failure", report(log, trace.toString()));
     }
+    result.put("seconds", driver.secondsInHadoop());
     counts.forEach(result.putObject("counts")::put);
   }
 

@@ -78,6 +78,7 @@ final class Site implements AutoCloseable {
   final RMContextImpl context;
   final Subject subject;
   final VirtualClock clock;
+  final Stopwatch stopwatch;
   private final List<Event<?>> events = new ArrayList<>();
 
   /**
@@ -85,6 +86,7 @@ final class Site implements AutoCloseable {
    * Throws whatever Hadoop does if it refuses the configuration.
    */
   Site(Configuration conf, JsonNode header, Decisions decisions) throws IOException {
+    stopwatch = decisions.stopwatch;
     pin(conf);
     resetStaticState(conf);
     clock = new VirtualClock(header.path("begin_ms").asLong());
@@ -121,7 +123,9 @@ final class Site implements AutoCloseable {
   /** Hands an event to the scheduler, and returns those that it sent in turn. */
   List<Event<?>> send(SchedulerEvent event) {
     events.clear();
+    stopwatch.start();
     subject.scheduler().handle(event);
+    stopwatch.stop();
     return events;
   }
 
@@ -177,7 +181,7 @@ final class Site implements AutoCloseable {
     context.setRMApplicationHistoryWriter(new RMApplicationHistoryWriter() {
       @Override
       public void containerStarted(RMContainer container) {
-        subject.containerCreated(container);
+        stopwatch.exclude(() -> subject.containerCreated(container));
       }
     });
     return context;
