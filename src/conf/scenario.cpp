@@ -61,14 +61,12 @@ void warn_of_unmodelled_features(const Properties& properties, Notes& notes) {
     std::string_view effect;
   };
   constexpr auto kFeatures = std::to_array<Feature>({
-
       {"yarn.resourcemanager.application-tag-based-placement.enable", "false", "jobs go to the queues that they name"},
       {"yarn.resourcemanager.nodemanagers.heartbeat-interval-scaling-enable", "false", "heartbeats keep a fixed pace"},
       {"yarn.node-labels.exclusive-enforced-partitions", "", "jobs keep the labels that they ask for"},
       {"yarn.resourcemanager.placement-constraints.handler", "disabled", "containers are placed with no constraints"},
       {"yarn.resourcemanager.reservation-system.enable", "false", "no capacity is reserved ahead of time"},
       {"yarn.resourcemanager.scheduler.autocorrect.container.allocation", "false", "asks stand as masters make them"},
-
       {"yarn.scheduler.configuration.store.class", "file", "queues come from the files given and not from that store"},
   });
   for (const Feature& feature : kFeatures) {

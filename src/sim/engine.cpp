@@ -116,7 +116,10 @@ void Engine::expect_fetch(const JobRun& run, KeyId key) {
   run.asks.expect_key(key);
   prefetch(run.master.get(), 4);
   const auto [last_app, last_key] = std::exchange(last_grant_, {run.app, key});
-  if (runs_[last_app]) runs_[last_app]->asks.expect_attempt(last_key);
+  // A restart since then has left it without keys.
+  if (const JobRun* last = runs_[last_app].get(); last != nullptr && last_key < last->asks.key_count()) {
+    last->asks.expect_attempt(last_key);
+  }
 }
 
 void Engine::handle(const Event& event) {

@@ -1,6 +1,6 @@
 #include "conf/assemble.h"
 
-#include "conf/capacity/settings.h"
+#include "conf/capacity/catalog.h"
 #include "conf/given.h"
 #include "conf/keys.h"
 #include "model/workload_builder.h"
@@ -35,8 +35,9 @@ class Assumptions : public ::testing::Test {
   // Each leaf with its share of the cluster in thousandths.
   static std::map<std::string, std::int64_t> shares(const Scenario& scenario) {
     std::map<std::string, std::int64_t> leaves;
-    for (const QueueSettings& queue : scenario.capacity->queues) {
-      if (queue.children.empty()) leaves[queue.path] = std::lround(1000 * queue.absolute_capacity);
+    const Catalog catalog(scenario);
+    for (QueueId id = 0; id < catalog.count(); ++id) {
+      if (catalog[id].leaf) leaves[catalog[id].path] = std::lround(1000 * catalog[id].shares[0].absolute_capacity);
     }
     return leaves;
   }
@@ -61,7 +62,7 @@ TEST_F(Assumptions, EachQueueOfTheTraceGetsAnEqualShareAndMayTakeTheWholeCluster
             (Shares{{"root.ads", 250}, {"root.default", 250}, {"root.etl.daily", 250}, {"root.etl.hourly", 250}}));
   EXPECT_THAT(queues_of_jobs(), ElementsAre("", "ads", "root.etl.daily", "root.etl.hourly", "root.ads"));
   const QueueSettings& leaf = scenario.capacity->queues.back();
-  EXPECT_EQ(leaf.absolute_maximum, 1);
+  EXPECT_EQ(leaf.claims.at("").maximum, 1);
   EXPECT_EQ(leaf.user_limit_factor, -1);
   EXPECT_FALSE(scenario.capacity->dominant_resources);
   EXPECT_THAT(scenario.notes.assumptions, Contains(HasSubstr("4 queues in the trace has an equal share")));
@@ -81,7 +82,7 @@ TEST_F(Assumptions, ThousandsOfEqualSharesStillAddUpAndNoJobMeetsAnApplicationLi
   for (int job = 0; job < 12'000; ++job) add_job(std::format("q{}", job % 4999));
   const Scenario scenario = assemble("4x8g:8c");
   EXPECT_EQ(shares(scenario).size(), 4999);
-  EXPECT_GE(scenario.capacity->queues.back().max_applications_per_user, 12'000);
+  EXPECT_GE(Catalog(scenario)[1].max_applications_per_user, 12'000);
   EXPECT_GE(scenario.capacity->max_applications, 12'000);
 }
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "conf/capacity/settings.h"
+#include "conf/capacity/catalog.h"
 #include "conf/hadoop_xml.h"
 #include "conf/scenario.h"
 #include "support/files.h"
@@ -25,17 +25,15 @@ std::vector<Json> recorded_cases(std::string_view with_field) {
   return cases;
 }
 
+// On the one node that Hadoop was given.
 Scenario load(const Properties& properties) {
-  Scenario scenario = make_scenario(properties, {}, 1);
-  scenario.capacity =
-      std::make_shared<CapacitySettings>(read_capacity_settings(properties, scenario.yarn, scenario.notes));
-  return scenario;
+  return make_scenario(properties, {{{"a", "/a", Resources::of(1 << 20, 1000)}}}, 1);
 }
 
-void expect_leaf(const QueueSettings& leaf, const Json& hadoops) {
+void expect_leaf(const QueueEntry& leaf, const Json& hadoops) {
   EXPECT_EQ(leaf.user_limit_percent, hadoops.at("user_percent").get<float>());
   EXPECT_EQ(leaf.user_limit_factor, hadoops.at("user_factor").get<float>());
-  EXPECT_EQ(leaf.master_share, hadoops.at("master_share").get<float>());
+  EXPECT_EQ(leaf.shares[0].master_share, hadoops.at("master_share").get<float>());
   EXPECT_EQ(leaf.max_applications, hadoops.at("apps").get<int>());
   EXPECT_EQ(leaf.max_applications_per_user, hadoops.at("user_apps").get<int>());
   EXPECT_EQ(leaf.default_app_priority, hadoops.at("app_priority").get<int>());
@@ -46,10 +44,10 @@ void expect_leaf(const QueueSettings& leaf, const Json& hadoops) {
   }
 }
 
-void expect_queue(const QueueSettings& queue, const ResourceNames& types, const Json& hadoops) {
+void expect_queue(const QueueEntry& queue, const ResourceNames& types, const Json& hadoops) {
   SCOPED_TRACE(queue.path);
-  EXPECT_EQ(queue.absolute_capacity, hadoops.at("capacity").get<float>());
-  EXPECT_EQ(queue.absolute_maximum, hadoops.at("maximum").get<float>());
+  EXPECT_EQ(queue.shares[0].absolute_capacity, hadoops.at("capacity").get<float>());
+  EXPECT_EQ(queue.shares[0].absolute_maximum, hadoops.at("maximum").get<float>());
   EXPECT_EQ(queue.running, hadoops.at("running").get<bool>());
   EXPECT_EQ(queue.priority, hadoops.at("priority").get<int>());
   EXPECT_EQ(queue.max_parallel_apps, hadoops.at("parallel").get<int>());
@@ -57,7 +55,7 @@ void expect_queue(const QueueSettings& queue, const ResourceNames& types, const 
     const auto amount = hadoops.at("allocation").at(types[type]).get<std::int64_t>();
     EXPECT_EQ(queue.maximum_allocation[type], std::min(amount, kMaxAmount)) << types[type];
   }
-  if (queue.children.empty()) {
+  if (queue.leaf) {
     expect_leaf(queue, hadoops);
   } else {
     EXPECT_EQ(queue.serves_by_priority, hadoops.at("ordering") == "priority-utilization");
@@ -71,8 +69,9 @@ void expect_as_in_hadoop(const Properties& properties, const Json& recorded) {
     const Scenario scenario = load(properties);
     ASSERT_FALSE(hadoops.contains("refused")) << "Hadoop refuses this";
     ASSERT_EQ(scenario.capacity->queues.size(), hadoops.at("queues").size());
-    for (const QueueSettings& queue : scenario.capacity->queues) {
-      expect_queue(queue, scenario.yarn.resource_names, hadoops.at("queues").at(queue.path));
+    const Catalog catalog(scenario);
+    for (QueueId id = 0; id < catalog.count(); ++id) {
+      expect_queue(catalog[id], scenario.yarn.resource_names, hadoops.at("queues").at(catalog[id].path));
     }
   } catch (const InputError& error) {
     EXPECT_TRUE(hadoops.contains("refused")) << "Hadoop loads this: " << error.what();

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "conf/capacity/keys.h"
-#include "conf/capacity_tree.h"
 #include "conf/scenario.h"
 #include "support/files.h"
 
@@ -39,19 +38,14 @@ Properties two_queues_and(Lines lines) {
   return file_of(lines, file_of({"root.queues=etl,adhoc", "root.etl.capacity=70", "root.adhoc.capacity=30"}));
 }
 
-CapacitySettings read(const Properties& properties) {
-  Notes notes;
-  return read_capacity_settings(properties, {}, notes);
-}
+CapacitySettings read(const Properties& properties) { return *make_scenario(properties, {}, 1).capacity; }
 
 auto reading(const Properties& properties) {
   return [properties] { read(properties); };
 }
 
 std::vector<std::string> warnings_for(Lines lines) {
-  Notes notes;
-  read_capacity_settings(two_queues_and(lines), {}, notes);
-  return notes.warnings;
+  return make_scenario(two_queues_and(lines), {}, 1).notes.warnings;
 }
 
 TEST(CapacitySettings, NumbersQueuesDepthFirstInTheOrderListed) {
@@ -118,10 +112,31 @@ TEST(CapacityErrors, CompareAQueuesMaximumAllocationWithTheClusters) {
 
 TEST(CapacityErrors, SayWhatIsNotModelled) {
   for (const std::string_view line :
-       {"root.etl.capacity=[memory=10240,vcores=4]", "root.etl.maximum-capacity=[memory=50%,vcores=2w]",
-        "legacy-queue-mode.enabled=false"}) {
-    EXPECT_THAT(reading(two_queues_and({line})), refuses("cs.xml:1", "not modelled yet"));
+       {"root.etl.maximum-capacity=[memory=50%,vcores=2w]", "legacy-queue-mode.enabled=false"}) {
+    EXPECT_THAT(reading(two_queues_and({line})), refuses("cs.xml:1", "not modelled"));
   }
+}
+
+TEST(CapacityErrors, NameTheLabelWhoseCapacitiesMiss100) {
+  EXPECT_THAT(reading(two_queues_and({"root.etl.accessible-node-labels.gpu.capacity=60"})),
+              refuses("for the label gpu add up to 60"));
+}
+
+TEST(CapacityErrors, PointAtAMappingThatCanTakeNoJob) {
+  EXPECT_THAT(reading(two_queues_and({"queue-mappings=u:ana:etl,g:ops:root.etl.%user"})),
+              refuses("cs.xml:1", "root.etl is not a parent"));
+  EXPECT_THAT(reading(two_queues_and({"queue-mappings=ana:etl"})), refuses("cs.xml:1", "u:USER:QUEUE"));
+}
+
+TEST(CapacityErrors, NameTheJsonRuleThatIsWrong) {
+  const auto with_rules = [](std::string_view rules) {
+    return reading(two_queues_and({std::format("mapping-rule-json={}", rules), "mapping-rule-format=json"}));
+  };
+  EXPECT_THAT(
+      with_rules(
+          R"({"rules": [{"type": "user", "matches": "*", "policy": "reject"}, {"type": "user", "matches": "*", "policy": "usr"}]})"),
+      refuses("cs.xml:1: mapping rule 2", "\"usr\"", "primaryGroup"));
+  EXPECT_THAT(with_rules("{\"rules\": [\n{,}]}"), refuses("cs.xml:1", "line 2"));
 }
 
 TEST(CapacityErrors, NameAQueueThatIsListedTwice) {
@@ -158,21 +173,18 @@ TEST(CapacityWarnings, LeaveHadoopsStockSettingsAlone) {
 }
 
 TEST(CapacityWarnings, NameEachSettingThatIsNotModelled) {
-  for (const std::string_view line :
-       {"root.etl.accessible-node-labels=gpu", "root.etl.accessible-node-labels.gpu.capacity=100",
-        "queue-mappings=u:ana:etl", "yarn.scheduler.queue-placement-rules.app-name=sort:etl",
-        "root.etl.auto-queue-creation-v2.enabled=true", "root.etl.default-application-lifetime=60",
-        "multi-node-placement-enabled=true", "schedule-asynchronously.enable=true", "root.etl.reservable=true",
-        "workflow-priority-mappings=w:root.etl:2"}) {
+  for (const std::string_view line : {"root.etl.ordering-policy.exclusive-enforced-partitions=gpu",
+                                      "yarn.scheduler.queue-placement-rules=com.example.Rule",
+                                      "root.etl.reservable=true", "workflow-priority-mappings=w:root.etl:2"}) {
     EXPECT_THAT(warnings_for({line}),
-                ElementsAre(AllOf(HasSubstr(line.substr(0, line.find('='))), HasSubstr("not modelled yet"))));
+                ElementsAre(AllOf(HasSubstr(line.substr(0, line.find('='))), HasSubstr("not modelled"))));
   }
 }
 
 TEST(CapacityWarnings, NameAclsAndPreemptionSettingsOnceTheyAreOn) {
   EXPECT_THAT(warnings_for({"yarn.acl.enable=true", "root.acl_submit_applications= ",
-                            "yarn.resourcemanager.scheduler.monitor.enable=true", "root.etl.disable_preemption=true"}),
-              ElementsAre(HasSubstr("root.etl.disable_preemption"), HasSubstr("root.acl_submit_applications")));
+                            "yarn.resourcemanager.scheduler.monitor.enable=true", "lazy-preemption-enabled=true"}),
+              ElementsAre(HasSubstr("lazy-preemption-enabled"), HasSubstr("root.acl_submit_applications")));
 }
 
 TEST(CapacityWarnings, SuggestTheSpellingOfASetting) {
@@ -181,6 +193,15 @@ TEST(CapacityWarnings, SuggestTheSpellingOfASetting) {
                           AllOf(HasSubstr("cs.xml:2"), HasSubstr("Did you mean user-limit-factor?"))));
   EXPECT_THAT(warnings_for({"vendor-extension=1"}),
               ElementsAre(AllOf(HasSubstr("vendor-extension"), Not(HasSubstr("Did you mean")))));
+}
+
+TEST(CapacityWarnings, SuggestSpellingsInTemplatesAndForPreemption) {
+  EXPECT_THAT(
+      warnings_for({"root.etl.auto-create-child-queue.enabled=true", "root.etl.leaf-queue-template.capasity=5"}),
+      ElementsAre(HasSubstr("Did you mean capacity?")));
+  EXPECT_THAT(warnings_for({"yarn.resourcemanager.scheduler.monitor.enable=true",
+                            "yarn.resourcemanager.monitor.capacity.preemption.monitoring-interval=1"}),
+              ElementsAre(HasSubstr("Did you mean monitoring_interval?")));
 }
 
 TEST(CapacityWarnings, SuggestTheQueueThatWasMeant) {

@@ -125,7 +125,6 @@ TEST_F(HadoopXml, RefusesWhatIsNotAWholeSiteFileWithoutQuotingIt) {
   EXPECT_THAT([&] { read_text(""); }, refuses("site.xml", "is empty"));
   EXPECT_THAT([&] { read_text("<configuration/>\n<property/>"); }, refuses("site.xml:2", "after the end"));
   EXPECT_THAT([&] { read_text("<project/>"); }, refuses("no Hadoop properties"));
-  EXPECT_THAT([&] { read_text("<allocations/>"); }, refuses("Fair Scheduler", "not yet supported"));
   EXPECT_THAT([&] { read_text(R"(<!DOCTYPE c [<!ENTITY n "1">]><configuration/>)"); }, refuses("entities"));
 }
 

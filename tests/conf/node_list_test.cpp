@@ -65,11 +65,10 @@ TEST(SlsNodes, AnArrayOfRacksWithAByteOrderMarkIsTheSame) {
               ElementsAre(Node{"a", "/default-rack", kFallback}));
 }
 
-TEST(SlsNodes, LabelsRepeatsAndUnknownFieldsAreReported) {
-  const NodeList list = read(R"({"nodes": [{"node": "a", "labels": "ssd", "owner": "me"}, {"node": "a"}]})");
+TEST(SlsNodes, RepeatsAndUnknownFieldsAreReported) {
+  const NodeList list = read(R"({"nodes": [{"node": "a", "owner": "me"}, {"node": "a"}]})");
   EXPECT_EQ(list.nodes.size(), 1);
-  EXPECT_THAT(list.notes.warnings,
-              ElementsAre(HasSubstr("1 labelled node"), HasSubstr("1 repeated node"), HasSubstr("owner")));
+  EXPECT_THAT(list.notes.warnings, ElementsAre(HasSubstr("1 repeated node"), HasSubstr("owner")));
 }
 
 TEST(SlsNodes, RefusesBadFilesNamingThePlace) {

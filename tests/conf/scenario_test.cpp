@@ -80,13 +80,14 @@ TEST(Scenario, RefusesValuesThatCannotWork) {
               refuses("\"GB\", which is not a unit"));
 }
 
-TEST(Scenario, TheSchedulerComesFromItsClassAndFairIsNotYetSupported) {
+TEST(Scenario, TheSchedulerComesFromItsClass) {
   const auto with_class = [](std::string_view name) { return scenario_of({{key::kSchedulerClass, name}}).scheduler; };
   EXPECT_EQ(with_class("org.apache.hadoop.yarn.server.resourcemanager.scheduler.fifo.FifoScheduler"),
             SchedulerKind::kFifo);
   EXPECT_EQ(with_class("org.apache.hadoop.yarn.sls.scheduler.SLSCapacityScheduler"), SchedulerKind::kCapacity);
-  EXPECT_THAT([&] { with_class("org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler"); },
-              refuses("not yet supported", "--scheduler"));
+  EXPECT_EQ(with_class("org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler"),
+            SchedulerKind::kFair);
+  EXPECT_THAT([&] { with_class("com.example.LotteryScheduler"); }, refuses("LotteryScheduler", "--scheduler"));
 }
 
 TEST(Scenario, SlsHeartbeatsWinOverTheClustersAndYardagesOwnKeysAreRead) {
@@ -109,9 +110,9 @@ TEST(Scenario, SlsHeartbeatsWinOverTheClustersAndYardagesOwnKeysAreRead) {
 }
 
 TEST(Scenario, AFeatureThatIsOnButNotModelledIsNamed) {
-  EXPECT_THAT(scenario_of({{"yarn.resourcemanager.scheduler.monitor.enable", "true"}}).notes.warnings,
-              ::testing::Contains(HasSubstr("no container is preempted")));
-  EXPECT_THAT(scenario_of({{"yarn.resourcemanager.scheduler.monitor.enable", "false"}}).notes.warnings, ElementsAre());
+  EXPECT_THAT(scenario_of({{"yarn.resourcemanager.reservation-system.enable", "true"}}).notes.warnings,
+              ::testing::Contains(HasSubstr("is not modelled")));
+  EXPECT_THAT(scenario_of({{"yarn.resourcemanager.reservation-system.enable", "false"}}).notes.warnings, ElementsAre());
 }
 
 TEST(Scenario, CorrectionOfAsksIsNamedAsNotModelled) {

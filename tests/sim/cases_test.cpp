@@ -1,4 +1,4 @@
-// Situations from public reports and from the Capacity Scheduler's manuals. CI replays each of them on Hadoop.
+// Situations from public reports and from the schedulers' manuals. CI replays each of them on Hadoop.
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -127,14 +127,88 @@ TEST(Cases, FiveUsersOfOneQueueFillTheClusterAndALaterJobWaits) {
   EXPECT_EQ(run.main_reason(qa), WaitReason::kClusterFull);
 }
 
-TEST(Cases, WithoutPreemptionALateQueueGetsOnlyWhatIsLeft) {
+Site early_queue_over_its_guarantee() {
   Site site("10x10g:10c");
   site.queues("root", {{"a", 25}, {"b", 75}}).capacity("user-limit-factor", "4");
   site.add({.queue = "a", .tasks = 74, .task_ms = kTaskMs});
   site.add({.queue = "b", .submit_ms = kMinuteMs, .tasks = 49, .task_ms = kTaskMs});
-  const Outcomes run = site.run();
+  return site;
+}
+
+TEST(Cases, WithoutPreemptionALateQueueGetsOnlyWhatIsLeft) {
+  const Outcomes run = early_queue_over_its_guarantee().run();
   EXPECT_EQ(run.task_mb_at(0, kSettledMs) + kGb, 75 * kGb);
   EXPECT_EQ(run.task_mb_at(1, kSettledMs) + kGb, 25 * kGb);
+}
+
+TEST(Cases, WithPreemptionALateQueueGetsWhatItAsksFor) {
+  // By default a round asks for a fifth of what is owed, which in the end is less than a container.
+  const Outcomes run = early_queue_over_its_guarantee().preemption("natural_termination_factor", "1").run();
+  EXPECT_EQ(run.task_mb_at(0, kSettledMs) + kGb, 50 * kGb);
+  EXPECT_EQ(run.task_mb_at(1, kSettledMs) + kGb, 50 * kGb);
+}
+
+TEST(Cases, QueuesThatHaveTheirGuaranteesAreEvenedOutOnlyByBalancing) {
+  Site site("10x10g:10c");
+  site.queues("root", {{"a", 30}, {"b", 30}, {"c", 40}}).capacity("user-limit-factor", "4");
+  site.add({.queue = "a", .tasks = 29, .task_ms = kTaskMs});
+  site.add({.queue = "b", .submit_ms = 10 * kSecondMs, .tasks = 100, .task_ms = kTaskMs});
+  site.add({.queue = "a", .submit_ms = kMinuteMs, .tasks = 100, .task_ms = kTaskMs});
+  EXPECT_EQ(site.preemption("natural_termination_factor", "1").run().task_mb_at(1, kSettledMs) + kGb, 70 * kGb);
+
+  site.preemption("preemption-to-balance-queue-after-satisfied.enabled", "true");
+  site.preemption("preemption-to-balance-queue-after-satisfied.max-wait-before-kill", "15000");
+  EXPECT_THAT(site.run().task_mb_at(1, kSettledMs) + kGb, AllOf(Ge(49 * kGb), Le(51 * kGb)));
+}
+
+// The report has a container killed and handed back for ever, for a job that could not have used it.
+TEST(Cases, AJobHeldByTheAmLimitTakesNothingFromOthersInItsQueue) {
+  Site site("2x10g:10c");
+  site.capacity("minimum-user-limit-percent", "25").preemption("intra-queue-preemption.enabled", "true");
+  site.add({.user = "ann", .tasks = 9, .task_ms = kTaskMs});
+  site.add({.user = "bob", .tasks = 9, .task_ms = kTaskMs});
+  const JobId late = site.add({.user = "cy", .submit_ms = kMinuteMs, .task_ms = kMinuteMs});
+  const Outcomes run = site.run();
+  EXPECT_EQ(run.jobs[0].containers_preempted + run.jobs[1].containers_preempted, 0);
+  EXPECT_EQ(run.main_reason(late), WaitReason::kQueueAmLimit);
+}
+
+TEST(Cases, AUserWhoHasBorrowedALabelIsNotPreemptedThereForAnother) {
+  Site site("1x10g:10c,1x10g:10c:label=A(exclusive=false)");
+  site.capacity("root.accessible-node-labels.A.capacity", "100")
+      .capacity("root.default.accessible-node-labels.A.capacity", "100");
+  site.capacity("minimum-user-limit-percent", "50").capacity("maximum-am-resource-percent", "0.5");
+  site.preemption("intra-queue-preemption.enabled", "true");
+  site.add({.user = "ann", .tasks = 200, .task_ms = kTaskMs});
+  site.add({.user = "bob", .submit_ms = kMinuteMs, .tasks = 20, .task_ms = kTaskMs});
+  const Outcomes run = site.run();
+  const auto on_label_before_any_ends = [&](JobId job) {
+    return std::ranges::count_if(run.tasks_of(job),
+                                 [](const ContainerRow& row) { return row.node == 1 && row.start_ms < kTaskMs; });
+  };
+  EXPECT_EQ(on_label_before_any_ends(0), 10);
+  EXPECT_EQ(on_label_before_any_ends(1), 0);
+}
+
+TEST(Cases, TheOnlyActiveChildHasItsParentsWholeFairShare) {
+  Site site("10x10g:10c");
+  site.fair("root.queues", "high,low").fair("root.high.weight", "8").fair("root.low.weight", "2");
+  site.fair("root.high.queues", "c0,c1,c2,c3,c4,c5,c6,c7,c8,c9");
+  site.fair("defaultFairSharePreemptionTimeout", "5").fair("defaultFairSharePreemptionThreshold", "1");
+  site.set("yarn.scheduler.fair.preemption", "true");
+  site.add({.queue = "low", .tasks = 94, .task_ms = kTaskMs});
+  site.add({.queue = "high.c3", .submit_ms = kMinuteMs, .tasks = 100, .task_ms = kTaskMs});
+  EXPECT_EQ(site.run().task_mb_at(1, kSettledMs) + kGb, 80 * kGb);
+}
+
+TEST(Cases, UnderTheFairSchedulerALoneUserTakesTheWholeCluster) {
+  Site site("10x10g:10c");
+  site.fair("root.queues", "default,users")
+      .fair("root.default.weight", "10")
+      .fair("root.users.weight", "30")
+      .fair("root.users.queues", "x,y,z");
+  site.add({.queue = "root.default", .tasks = 120, .task_ms = kTaskMs});
+  EXPECT_EQ(site.run().task_mb_at(0, kSettledMs) + kGb, 100 * kGb);
 }
 
 TEST(Cases, ALoneUserStopsAtTheGuaranteeUnlessTheFactorIsOff) {

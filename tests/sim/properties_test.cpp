@@ -145,9 +145,35 @@ TEST(RandomSites, SplitWaitsAsAPlainCountOfEveryMomentDoes) {
     run_watched<PlainWaits>(site.set("yarn.sls.nm.heartbeat.interval.ms", "1000"), checked, Site::Log::kNo);
   });
   for (std::size_t reason = 0; reason < checked.size(); ++reason) {
-    const bool modelled = kWaitReasonNames[reason] != "label" && kWaitReasonNames[reason] != "plan_reservation";
+    const bool modelled = kWaitReasonNames[reason] != "plan_reservation";
     EXPECT_EQ(checked[reason] > 0, modelled) << kWaitReasonNames[reason];
   }
+}
+
+TEST(RandomSites, NeverOverfillANodeOrLoseAJobUnderTheFeaturesThatAreOnlyModelled) {
+  for_seeds(60, [](Site& site) {
+    site.capacity("schedule-asynchronously.enable", site.seed % 3 == 0 ? "false" : "true");
+    site.capacity("schedule-asynchronously.scheduling-interval-ms", "200");
+    site.capacity("multi-node-placement-enabled", site.seed % 3 == 1 ? "false" : "true");
+    site.set("yarn.resourcemanager.opportunistic-container-allocation.enabled", "true");
+    for (Request& request : site.jobs.workload().requests) request.opportunistic = request.priority == 10;
+    const Outcomes run = site.run({}, Site::Log::kNo);
+
+    std::map<std::pair<NodeId, TimeMs>, std::int64_t> changes_mb;
+    for (const ContainerRow& row : run.rows) {
+      // A master takes its node at once, and an opportunistic container gives way a millisecond or two later.
+      changes_mb[{row.node, std::min(row.start_ms + 2, row.finish_ms)}] += row.memory_mb;
+      changes_mb[{row.node, row.finish_ms}] -= row.memory_mb;
+    }
+    for (std::int64_t used_mb = 0; const auto& [place, change_mb] : changes_mb) {
+      ASSERT_LE(used_mb += change_mb, site.node(place.first).size.memory_mb()) << "at " << place.second;
+    }
+    for (const JobResult& job : run.jobs) {
+      EXPECT_EQ(std::reduce(job.wait_by_reason_ms.begin(), job.wait_by_reason_ms.end()), job.wait_ms);
+      EXPECT_GE(std::ranges::min(job.wait_by_reason_ms), 0);
+      EXPECT_EQ(job.diagnostic.empty(), job.state == JobState::kFinished);
+    }
+  });
 }
 
 // The length of the union of each container's time from ready to start.
@@ -180,6 +206,8 @@ TEST(RandomSites, AccountForEveryAttemptAndEveryMomentOfWait) {
       EXPECT_GE(std::ranges::min(job.wait_by_reason_ms), 0);
       EXPECT_EQ(job.diagnostic.empty(), job.state == JobState::kFinished);
       if (job.state != JobState::kFinished || workload.jobs[id].master == MasterKind::kStream) continue;
+      // A master that was preempted took its waiting asks with it, and has run some tasks twice.
+      if (job.restarts > 0) continue;
 
       ++finished;
       // Without overheads a master has no row, so its wait for a parallel limit is not among them.
@@ -189,8 +217,10 @@ TEST(RandomSites, AccountForEveryAttemptAndEveryMomentOfWait) {
       for (const Stage& stage : workload.stages_of(workload.jobs[id])) {
         if (workload.requests[stage.request].divisible) continue;
         for (TaskId task = stage.first_task; task < stage.first_task + stage.task_count; ++task) {
-          EXPECT_EQ(std::ranges::count(run.rows, task, &ContainerRow::task),
-                    1 + std::ssize(workload.tasks.later_attempts_of(task)));
+          const auto ran_out = [&](const ContainerRow& row) {
+            return row.task == task && row.exit != ContainerExit::kPreempted;
+          };
+          EXPECT_EQ(std::ranges::count_if(run.rows, ran_out), 1 + std::ssize(workload.tasks.later_attempts_of(task)));
         }
       }
     }

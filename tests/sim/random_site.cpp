@@ -1,6 +1,7 @@
 #include "sim/random_site.h"
 
 #include <format>
+#include <ranges>
 
 #include "base/random.h"
 
@@ -10,13 +11,20 @@ namespace {
 class Generator {
  public:
   explicit Generator(std::uint64_t seed)
-      : random_(seed, "site"), gpus_(random_.chance(0.2)), nodes_(random_.between(2, 24)), site_(cluster()) {
+      : random_(seed, "site"),
+        gpus_(random_.chance(0.2)),
+        fair_(random_.chance(0.25)),
+        labelled_(!fair_ && random_.chance(0.3)),
+        nodes_(random_.between(2, 24)),
+        site_(cluster()) {
     site_.seed = seed;
   }
 
   Site make() {
     add_settings();
     add_queues("root", 0);
+    if (fair_) add_fair_settings();
+    if (!fair_ && random_.chance(0.4)) add_monitors();
     for (auto jobs = random_.between(5, 60); jobs > 0; --jobs) add_job();
     return std::move(site_);
   }
@@ -32,8 +40,10 @@ class Generator {
   std::string cluster() {
     const auto large = random_.between(1, nodes_ - 1);
     const char* large_size = one_of({"16g:8c", "32g:8c", "12g:16c"});
-    return std::format("{}x{}{}:racks=2,{}x{}:racks=3", large, large_size, gpus_ ? ":2gpu" : "", nodes_ - large,
-                       one_of({"8g:8c", "6g:4c", "7500m:3c"}));
+    const char* small_size = one_of({"8g:8c", "6g:4c", "7500m:3c"});
+    const char* label = labelled_ ? one_of({":label=x", ":label=x(exclusive=false)"}) : "";
+    return std::format("{}x{}{}:racks=2,{}x{}:racks=3{}", large, large_size, gpus_ ? ":2gpu" : "", nodes_ - large,
+                       small_size, label);
   }
 
   void add_settings() {
@@ -57,6 +67,31 @@ class Generator {
     maybe(0.1, "user.max-parallel-apps", {"2", "4"});
   }
 
+  void add_fair_settings() {
+    const auto maybe_set = [&](double probability, const std::string& key, std::initializer_list<const char*> choices) {
+      if (random_.chance(probability)) site_.set("yarn.scheduler.fair." + key, one_of(choices));
+    };
+    site_.fair("defaultQueueSchedulingPolicy", one_of({"fair", "drf"})).fair("defaultFairSharePreemptionTimeout", "5");
+    maybe_set(0.5, "assignmultiple", {"true"});
+    maybe_set(0.5, "locality.threshold.node", {"0.3", "1"});
+    maybe_set(0.5, "locality.threshold.rack", {"0.5"});
+    maybe_set(0.5, "reservable-nodes", {"0.5"});
+    maybe_set(0.4, "preemption", {"true"});
+    for (const std::string& leaf : leaves_) {
+      if (random_.chance(0.3)) site_.fair(leaf + ".maxResources", one_of({"50%", "20000 mb, 12 vcores"}));
+      if (random_.chance(0.3)) site_.fair(leaf + ".minResources", "8000 mb, 4 vcores");
+      if (random_.chance(0.3)) site_.fair(leaf + ".maxAMShare", "0.2");
+      if (random_.chance(0.2)) site_.fair(leaf + ".maxRunningApps", "3");
+    }
+  }
+
+  void add_monitors() {
+    site_.preemption("max_wait_before_kill", "4000").preemption("total_preemption_per_round", "0.5");
+    site_.preemption("intra-queue-preemption.enabled", one_of({"true", "false"}));
+    maybe(0.2, "root.default-application-lifetime", {"200"});
+    maybe(0.2, "root.maximum-application-lifetime", {"300"});
+  }
+
   void add_queues(const std::string& path, int depth) {
     maybe(0.1, path + ".max-parallel-apps", {"2", "5"});
     if (depth == 3 || (depth > 0 && random_.chance(0.6))) return add_leaf(path);
@@ -68,9 +103,15 @@ class Generator {
       left -= share;
     }
     site_.queues(path, children);
+    if (fair_) {
+      site_.fair(path + ".queues",
+                 std::ranges::to<std::string>(std::views::keys(children) | std::views::join_with(',')));
+    }
     for (const auto& [name, share] : children) {
       const std::string child = std::format("{}.{}", path, name);
       if (random_.chance(0.4)) site_.capacity(child + ".maximum-capacity", std::to_string(share / 2 + 50));
+      if (labelled_) site_.capacity(child + ".accessible-node-labels.x.capacity", std::to_string(share));
+      if (fair_) site_.fair(child + ".weight", std::to_string(share));
       maybe(0.3, child + ".priority", {"1", "2"});
       add_queues(child, depth + 1);
     }
@@ -110,6 +151,7 @@ class Generator {
     Request request{.size = Resources::of(random_.between(1, 14) * 500, random_.between(1, 3)),
                     .priority = static_cast<std::int32_t>(10 * random_.below(3)),
                     .allocation_id = random_.between(-1, 1)};
+    if (labelled_ && random_.chance(0.3)) request.label = jobs.name("x");
     if (gpus_ && random_.chance(0.2)) request.size[*jobs.resource_type("yarn.io/gpu")] = 1;
     request.divisible = master == MasterKind::kWorkflow && random_.chance(0.2);
     if (request.divisible) request.size = Resources::of(kUnstated, random_.between(5, 14));
@@ -132,6 +174,8 @@ class Generator {
 
   Random random_;
   bool gpus_;
+  bool fair_;
+  bool labelled_;
   std::int64_t nodes_;
   Site site_;
   int queues_ = 0;

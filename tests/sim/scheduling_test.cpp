@@ -222,7 +222,8 @@ TEST(ARun, SaysWhichPartsOfRequestsItIgnores) {
   site.jobs.add_task(kSecondMs);
   site.jobs.add_host(site.jobs.host("elsewhere", "/far"));
   const Outcomes run = site.run();
-  EXPECT_THAT(run.notes.warnings, AllOf(Contains(HasSubstr("labels")), Contains(HasSubstr("Opportunistic"))));
+  EXPECT_THAT(run.notes.warnings,
+              AllOf(Contains(HasSubstr("No node has a label")), Contains(HasSubstr("opportunistic"))));
   EXPECT_THAT(run.notes.assumptions, Contains(HasSubstr("1 host that the cluster lacks")));
 }
 

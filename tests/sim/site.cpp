@@ -81,6 +81,16 @@ Site& Site::capacity(std::string_view key, std::string_view value) {
   return set(std::format("yarn.scheduler.capacity.{}", key), value);
 }
 
+Site& Site::fair(std::string_view key, std::string_view value) {
+  set("yarn.resourcemanager.scheduler.class", scheduler_class("fair")).set("yardage.fair.root.type", "parent");
+  return set(std::format("yardage.fair.{}", key), value);
+}
+
+Site& Site::preemption(std::string_view key, std::string_view value) {
+  set("yarn.resourcemanager.scheduler.monitor.enable", "true");
+  return set(std::format("yarn.resourcemanager.monitor.capacity.preemption.{}", key), value);
+}
+
 Site& Site::queues(const std::string& parent, const std::vector<std::pair<std::string, double>>& children) {
   std::string names;
   for (const auto& [name, percentage] : children) {
@@ -91,13 +101,17 @@ Site& Site::queues(const std::string& parent, const std::vector<std::pair<std::s
 }
 
 JobId Site::add(const SimpleJob& job) {
-  const JobId id = jobs.add_job({.id = std::to_string(jobs.workload().jobs.size()),
-                                 .queue = jobs.name(job.queue),
-                                 .user = jobs.name(job.user),
-                                 .master_request = jobs.request({.size = Resources::of(job.master_mb, 1)}),
-                                 .priority = job.priority,
-                                 .submit_ms = job.submit_ms});
-  jobs.add_stage(jobs.request({.size = Resources::of(job.task_mb, 1)}), StageKind::kMap);
+  const JobId id = jobs.add_job(
+      {.id = std::to_string(jobs.workload().jobs.size()),
+       .queue = jobs.name(job.queue),
+       .user = jobs.name(job.user),
+       .master_request = jobs.request({.size = Resources::of(job.master_mb, 1), .label = jobs.name(job.label)}),
+       .priority = job.priority,
+       .submit_ms = job.submit_ms});
+  jobs.add_stage(
+      jobs.request(
+          {.size = Resources::of(job.task_mb, 1), .label = jobs.name(job.label), .opportunistic = job.opportunistic}),
+      StageKind::kMap);
   jobs.add_tasks(job.tasks, job.task_ms);
   return id;
 }

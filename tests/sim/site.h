@@ -19,6 +19,7 @@ struct Outcomes : RunResult {
   // What a job's tasks hold at that time.
   std::int64_t task_mb_at(JobId job, TimeMs time_ms) const;
   std::int64_t tasks_at(JobId job, TimeMs time_ms) const;
+  const std::string& queue_of(JobId job) const { return queues.at(jobs[job].queue).path; }
   TimeMs waited_ms(JobId job, WaitReason reason) const;
   WaitReason main_reason(JobId job) const;
 };
@@ -35,6 +36,8 @@ class Site {
     std::int64_t task_mb = 1024;
     std::int64_t master_mb = 1024;
     std::int32_t priority = kUnstated;
+    std::string label;
+    bool opportunistic = false;
   };
 
   // As --cluster takes it, or empty for no nodes. There is one queue, root.default, until others are set.
@@ -43,6 +46,10 @@ class Site {
   Site& set(std::string_view key, std::string_view value);
   // A key after "yarn.scheduler.capacity.".
   Site& capacity(std::string_view key, std::string_view value);
+  // A key after "yardage.fair.", which stands for an element of the allocation file. It selects the Fair Scheduler.
+  Site& fair(std::string_view key, std::string_view value);
+  // Turns the Capacity Scheduler's preemption on, and sets a key after its prefix.
+  Site& preemption(std::string_view key, std::string_view value);
   // Such as queues("root", {{"a", 25}, {"b", 75}}).
   Site& queues(const std::string& parent, const std::vector<std::pair<std::string, double>>& children);
   JobId add(const SimpleJob& job);
@@ -50,6 +57,8 @@ class Site {
   // If $YARDAGE_CALL_LOGS names a folder, the run's call log is left there for `./dev conformance` to replay.
   enum class Log : std::uint8_t { kYes, kNo };
   Outcomes run(SimulationOptions options = {}, Log log = Log::kYes) const;
+
+  const Node& node(NodeId id) const { return nodes_.nodes[id]; }
 
   WorkloadBuilder jobs;
   std::uint64_t seed = 1;

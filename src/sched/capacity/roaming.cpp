@@ -72,8 +72,7 @@ class Roaming final : public ForwardingScheduler {
 
  private:
   TimeMs next_own_ms() const {
-    if (!resting_ && !settings_.asynchronous) return kNever;
-    const TimeMs period_ms = resting_ ? rest_ms_ : settings_.asynchronous_interval_ms;
+    const TimeMs period_ms = settings_.asynchronous && !resting_ ? settings_.asynchronous_interval_ms : rest_ms_;
     return (now_ms_ / period_ms + 1) * period_ms;
   }
 

@@ -6,6 +6,8 @@ import java.util.Arrays;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.resourcemanager.OpportunisticContainerAllocatorAMService;
+import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
 import org.apache.hadoop.yarn.sls.SLSRunner;
 import org.apache.hadoop.yarn.sls.appmaster.AMSimulator;
 
@@ -48,10 +50,22 @@ public final class Launcher {
     Map<?, ?> masters = (Map<?, ?>) read(SLSRunner.class, runner, "amMap");
     for (Map.Entry<?, ?> master : masters.entrySet()) {
       while ((long) read(AMSimulator.class, master.getValue(), "simulateFinishTimeMS") <= 0) {
+        openQueues((ResourceManager) read(SLSRunner.class, runner, "rm"));
         Thread.sleep(POLL_MS);
       }
       System.out.println(master.getKey() + "," + read(AMSimulator.class, master.getValue(), "simulateStartTimeMS") + ","
           + read(AMSimulator.class, master.getValue(), "simulateFinishTimeMS"));
+    }
+  }
+
+  /** SLS's nodes never say that they can queue opportunistic containers, so without this they are given none. */
+  private static void openQueues(ResourceManager manager) throws ReflectiveOperationException {
+    if (manager.getApplicationMasterService() instanceof OpportunisticContainerAllocatorAMService service) {
+      for (Object node : ((Map<?, ?>) read(service.getClass(), service, "nodeMonitor", "clusterNodes")).values()) {
+        Field capacity = node.getClass().getDeclaredField("queueCapacity");
+        capacity.setAccessible(true);
+        capacity.setInt(node, Integer.MAX_VALUE);
+      }
     }
   }
 
