@@ -137,11 +137,10 @@ def test_nodes_come_from_an_sls_file_or_a_rumen_topology(yardage: Yardage, tmp_p
         assert json.loads(result.stdout)["cluster"]["total"]["memory-mb"] == memory_mb
 
 
-def test_the_scheduler_option_lifts_the_refusal_of_a_fair_site(yardage: Yardage, tmp_path: Path) -> None:
+def test_the_scheduler_option_overrides_the_sites_class(yardage: Yardage, tmp_path: Path) -> None:
     fair = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler"
     write_site(tmp_path / "yarn-site.xml", {"yarn.resourcemanager.scheduler.class": fair})
-    error = yardage("simulate", "jobs.json", "--conf", "yarn-site.xml", status=1).stderr
-    assert re.search(r"yarn-site.xml:2: .*not yet supported.*--scheduler", error)
+    assert "Fair Scheduler" in yardage("simulate", "jobs.json", "--conf", "yarn-site.xml").stdout
     assert "FIFO" in yardage("simulate", "jobs.json", "--conf", "yarn-site.xml", "--scheduler", "fifo").stdout
 
 
@@ -252,7 +251,7 @@ def test_defaults_leave_no_job_of_a_public_trace_stuck_or_rejected(
     assert 0 < summary["utilization"] <= 1
 
 
-@pytest.mark.parametrize("page", ["commands", "configuration", "results"])
+@pytest.mark.parametrize("page", [page.stem for page in ROOT.glob("docs/*.md") if "```sh" in page.read_text()])
 def test_the_manuals_commands_run(yardage: Yardage, tmp_path: Path, page: str) -> None:
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     blocks = re.findall(r"```sh\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(), re.DOTALL)

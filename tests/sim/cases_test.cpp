@@ -158,7 +158,8 @@ TEST(Cases, QueuesThatHaveTheirGuaranteesAreEvenedOutOnlyByBalancing) {
 
   site.preemption("preemption-to-balance-queue-after-satisfied.enabled", "true");
   site.preemption("preemption-to-balance-queue-after-satisfied.max-wait-before-kill", "15000");
-  EXPECT_THAT(site.run().task_mb_at(1, kSettledMs) + kGb, AllOf(Ge(49 * kGb), Le(51 * kGb)));
+  // Hadoop takes one container at a time here.
+  EXPECT_THAT(site.run().task_mb_at(1, 8 * kMinuteMs) + kGb, AllOf(Ge(49 * kGb), Le(51 * kGb)));
 }
 
 // The report has a container killed and handed back for ever, for a job that could not have used it.
