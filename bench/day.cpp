@@ -147,7 +147,9 @@ class XmlFile {
   std::string prefix_;
 };
 
-void write_queues(const std::filesystem::path& path) {
+// On fewer nodes, user limit factors grow so that a user may hold as much as in the day. Otherwise a few users would
+// go on alone for hours, and the time measured would be that of empty heartbeats.
+void write_queues(const std::filesystem::path& path, int nodes) {
   XmlFile file(path, "yarn.scheduler.capacity.");
   Random random(1, "queues");
   const auto add_children = [&](const std::string& parent, char letter, const auto& percentages, auto&& configure) {
@@ -165,7 +167,7 @@ void write_queues(const std::filesystem::path& path) {
     file.set(division + ".maximum-capacity", 2 * percentage);
     add_children(division, 'g', kGroups, [&](const std::string& group, int /*percentage*/) {
       add_children(group, 't', kTeams, [&](const std::string& team, int /*percentage*/) {
-        file.set(team + ".user-limit-factor", std::array{0.5, 1.0, 1.0, 2.0}[random.below(4)]);
+        file.set(team + ".user-limit-factor", std::array{0.5, 1.0, 1.0, 2.0}[random.below(4)] * kNodes / nodes);
         file.set(team + ".minimum-user-limit-percent", std::array{25, 50, 100}[random.below(3)]);
         if (random.chance(0.25)) file.set(team + ".maximum-capacity", 5);
         if (random.chance(0.25)) file.set(team + ".ordering-policy", "fair");
@@ -224,7 +226,7 @@ void write_allocations(const std::filesystem::path& path) {
 void write_site(const std::filesystem::path& folder, int nodes) {
   std::filesystem::create_directories(folder / "conf");
   write_nodes(folder / "nodes.json", nodes);
-  write_queues(folder / "conf/capacity-scheduler.xml");
+  write_queues(folder / "conf/capacity-scheduler.xml", nodes);
   write_allocations(folder / "conf/fair-scheduler.xml");
   XmlFile site(folder / "conf/yarn-site.xml", "yarn.nodemanager.resource.");
   site.set("memory-mb", kNodeMemoryMb);
@@ -236,7 +238,7 @@ void write_site(const std::filesystem::path& folder, int nodes) {
 void write_slice(const std::filesystem::path& folder) {
   constexpr int kSliceNodes = 400;
   constexpr TimeMs kFromMs = 12 * kHourMs;
-  constexpr TimeMs kLengthMs = 10 * kMinuteMs;
+  constexpr TimeMs kLengthMs = 5 * kMinuteMs;
   constexpr std::uint32_t kWidestStage = 100;
   constexpr TimeMs kLongestMs = 2 * kMinuteMs;
 

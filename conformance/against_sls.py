@@ -3,6 +3,7 @@
 import argparse
 import csv
 import json
+import shutil
 import socket
 import subprocess
 import sys
@@ -16,7 +17,7 @@ from statistics import mean
 
 from hadoop import HERE, SHORT_RUN, HarnessError, build, java_command
 from scenarios import program, write_inputs, write_properties
-from sls_cases import ALLOCATIONS, CASES, NODES, Case
+from sls_cases import ALLOCATIONS, CASES, NODES, RUMEN_JOBS, Case
 
 PROJECT = HERE / "sls"
 TOLERANCE = 0.03
@@ -70,6 +71,27 @@ def write_case(case: Case, folder: Path) -> None:
     (folder / "hosts").write_text("".join(f"127.0.0.1 {name}\n" for name in names))
 
 
+def accepts_our_files(work: Path) -> bool:
+    """Runs SLS on what rumen2sls and convert make of a Rumen trace. It skips a job that it cannot read."""
+    accepted = True
+    for command in ("rumen2sls", "convert"):
+        folder = work / command
+        shutil.rmtree(folder, ignore_errors=True)
+        write_case(Case([]), folder)
+        (folder / "rumen.json").write_text("\n".join(map(json.dumps, RUMEN_JOBS)))
+        if command == "convert":
+            flags = ["rumen.json", "--to=sls", "--out=sls-jobs.json"]
+        else:
+            flags = ["--rumen-file=rumen.json", "--output-dir=."]
+        subprocess.run([program(), command, *flags], cwd=folder, capture_output=True, check=True)
+        for written in folder.glob("sls-*.json"):
+            written.replace(folder / written.name.removeprefix("sls-"))
+        ran = len(run_sls(folder, 0)[0])
+        print(f"SLS ran {ran} of the {len(RUMEN_JOBS)} jobs that {command} wrote.", flush=True)
+        accepted &= ran == len(RUMEN_JOBS)
+    return accepted
+
+
 def distance(pairs: Sequence[tuple[Times, Times]]) -> float:
     """The mean over pairs of runs and over jobs of how much the job's time differs."""
     return mean(abs(one - other) / mean([one, other]) for a, b in pairs for one, other in zip(a, b, strict=True))
@@ -95,7 +117,7 @@ def report(name: str, case: Case, folder: Path, runs: int) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev against-sls", description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"some of: {'; '.join(CASES)}")
-    parser.add_argument("--runs", type=int, default=3, choices=range(2, 11), metavar="N", help="of SLS (default 3)")
+    parser.add_argument("--runs", type=int, default=6, choices=range(2, 11), metavar="N", help="of SLS (default 6)")
     parser.add_argument("--at-once", type=int, default=4, metavar="N", help="SLS mostly sleeps (default 4)")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep inputs and SLS's times here, and use them again")
     arguments = parser.parse_args()
@@ -114,9 +136,10 @@ def main() -> int:
                 time.sleep(STAGGER_S)
         for run_of_sls in started:
             run_of_sls.result()
+        accepted = accepts_our_files(work)
         print(f"{'':<22}SLS to SLS  SLS to ours  Mean time  Speed ratio")
         close = [report(name, CASES[name], folder, arguments.runs) for name, folder in folders.items()]
-    return 0 if all(close) else 1
+    return 0 if accepted and all(close) else 1
 
 
 if __name__ == "__main__":

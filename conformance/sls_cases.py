@@ -87,6 +87,16 @@ def _spare(random: Random) -> list[Json]:
     return [_tasks("map", random.randint(10, 20), random.uniform(8, 16)) | {"container.execution.type": kind}]
 
 
+def _rumen_tasks(nodes: list[Node], start_ms: int) -> list[Json]:
+    times = {"startTime": start_ms, "finishTime": start_ms + 2000, "result": "SUCCESS"}
+    return [{"attempts": [times | {"hostName": f"/{node.rack}/{node.host}"}]} for node in nodes]
+
+
+RUMEN_JOBS = [
+    {"jobID": f"job_{queue}", "user": "ana", "queue": queue, "submitTime": start_ms, "finishTime": start_ms + 6000}
+    | {"mapTasks": _rumen_tasks(NODES, start_ms + 1000), "reduceTasks": _rumen_tasks(NODES[:2], start_ms + 3000)}
+    for queue, start_ms in zip(QUEUES, range(1_700_000_000_000, 1_700_000_006_000, 2000), strict=True)
+]
 WORKLOADS = {
     "burst": _jobs("burst", 18, 20, _burst),
     "two phases": _jobs("two phases", 24, 80, _two_phases),

@@ -13,7 +13,10 @@ constexpr std::int64_t kFirstSpareAllocationId = std::int64_t{1} << 40;
 
 }  // namespace
 
-AskBook::AskBook(const Tasks& tasks, const Layout& layout) : tasks_(tasks), layout_(layout) { reset(); }
+AskBook::AskBook(const Tasks& tasks, const Layout& layout, bool match_places)
+    : tasks_(tasks), layout_(layout), match_places_(match_places) {
+  reset();
+}
 
 void AskBook::reset() {
   keys_.assign(kMasterKey + 1, {});
@@ -105,7 +108,7 @@ AskBook::Entry AskBook::take(const Decision& grant) {
   Key& key = keys_[grant.key];
   check(key.waiting > 0, "every container granted was asked for");
   Entry* entry = nullptr;
-  if (grant.locality != Locality::kAny) {
+  if (match_places_ && grant.locality != Locality::kAny) {
     // The scheduler has counted the grant against these places. The book counts the attempt's own places instead.
     const NodeId node = grant.container.node;
     const PlaceId rack = layout_.topology().rack_of(node);
@@ -124,10 +127,12 @@ AskBook::Entry AskBook::take(const Decision& grant) {
     key.last_task = entry->attempt.task;
   }
   entry->taken = true;
-  for_places(key, entry->attempt.task, [&](PlaceId place) {
-    mark_changed(grant.key);
-    key.place_changes.push_back({place, -1});
-  });
+  if (match_places_) {
+    for_places(key, entry->attempt.task, [&](PlaceId place) {
+      mark_changed(grant.key);
+      key.place_changes.push_back({place, -1});
+    });
+  }
 
   const Entry taken = *entry;
   if (--key.waiting == 0) clear(key);

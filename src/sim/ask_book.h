@@ -26,7 +26,8 @@ class AskBook {
     TimeMs ready_ms = 0;
   };
 
-  AskBook(const Tasks& tasks, const Layout& layout);
+  // SLS's masters do not `match_places`: any container goes to the oldest attempt, and no named place is taken back.
+  AskBook(const Tasks& tasks, const Layout& layout, bool match_places);
 
   // YARN keeps one size for each priority and allocation id, so a second size gets an allocation id of its own.
   // So do the pieces of a parallel task, which are withdrawn together.
@@ -85,6 +86,7 @@ class AskBook {
 
   const Tasks& tasks_;
   const Layout& layout_;
+  bool match_places_;
   std::vector<Key> keys_;
   std::vector<KeyId> changed_;
   std::vector<Ask> asks_;

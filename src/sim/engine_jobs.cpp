@@ -65,7 +65,7 @@ OrRefusal<void> Engine::submit(JobId id, std::optional<SizeId> master_size) {
                                                .queue = queue,
                                                .waiting = 1,
                                                .waiting_since_ms = job.submit_ms,
-                                               .asks = {workload_.tasks, layout_},
+                                               .asks = {workload_.tasks, layout_, !settings_.sls_masters},
                                                .master_size = master_size,
                                                .in_line_ms = now_ms_ - job.submit_ms,
                                                .master_asked_ms = job.submit_ms,

@@ -49,6 +49,7 @@ class Generator {
   void add_settings() {
     if (random_.chance(0.1)) site_.set("yardage.overheads", "none");
     if (random_.chance(0.1)) site_.set("yarn.resourcemanager.scheduler.class", scheduler_class("fifo"));
+    if (site_.seed % 7 == 0) site_.set("yardage.masters", "sls");
     if (gpus_) site_.set("yarn.resource-types", "yarn.io/gpu");
     if (gpus_ || random_.chance(0.4)) {
       site_.capacity("resource-calculator", "org.apache.hadoop.yarn.util.resource.DominantResourceCalculator");
