@@ -41,6 +41,8 @@ def run_sls(folder: Path, run: int) -> tuple[Times, float]:
         start = time.monotonic()
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=TIMEOUT_S, check=False)
         rows = sorted((int(row[1]), int(row[2])) for row in csv.reader(done.stdout.splitlines()) if len(row) == 3)
+        if "Didn't find any AMSimulator" in done.stderr:  # SLS can launch a master before it has noted the job.
+            return run_sls(folder, run)
         if done.returncode != 0 or not rows:
             raise HarnessError(f"SLS failed in {folder}: {done.stderr[-2000:]}")
         saved.write_text(json.dumps([[end - begin for begin, end in rows], time.monotonic() - start]))
@@ -66,8 +68,8 @@ def write_case(case: Case, folder: Path) -> None:
     allocations.write_text(f"<allocations>{ALLOCATIONS}</allocations>")
     named = {"yarn.scheduler.fair.allocation.file": str(allocations)} if case.scheduler == "fair" else {}
     write_properties(case.properties() | named, folder / "site.xml")
-    # Every name that SLS may look up is this machine.
-    names = ["localhost", socket.gethostname(), *(node.host for node in NODES)]
+    # The only names that resolve. SLS finds a node's rack by its address if it has one, and so would find none.
+    names = ["localhost", socket.gethostname()]
     (folder / "hosts").write_text("".join(f"127.0.0.1 {name}\n" for name in names))
 
 

@@ -58,7 +58,7 @@ void require_jobs(const Workload& workload, const WorkloadOptions& options) {
     throw InputError(
         list_some(names),
         std::format("no job is left after skipping {}", count_of(static_cast<std::int64_t>(invalid), "invalid record")),
-        "Run without --skip-invalid to see the first fault");
+        "Check the trace's format; yardage inspect shows its first fault");
   }
   throw InputError(list_some(names),
                    topology ? "there is a topology but no job" : "there is no job with a task to replay",

@@ -81,6 +81,10 @@ SlsRun run_as_sls(SimulateOptions options, const SlsOptions& sls, const Progress
   check_sls_folder(sls.output_dir);
   if (const std::optional<fs::path> folder = hadoop_conf_dir(); folder && options.settings.conf.empty())
     options.settings.conf = {*folder};
+  // SLS opens a Synth spec by its URL.
+  for (fs::path& trace : options.workload.traces) {
+    if (trace.string().starts_with("file:/")) trace = fs::path(trace.string().substr(5)).lexically_normal();
+  }
   options.workload.skip_invalid = true;
   GivenSettings given = load_settings(options.settings);
   adopt_habits_of_sls(options, given);

@@ -67,9 +67,10 @@ std::string list_some(std::span<const std::string> items, std::size_t most) {
   return text;
 }
 
-std::string_view closest_spelling(std::string_view word, std::span<const std::string_view> known) {
+std::string_view closest_spelling(std::string_view word, std::span<const std::string_view> known,
+                                  std::size_t most_edits) {
   std::string_view closest;
-  std::size_t best = 2 + std::min<std::size_t>(word.size() / 4, 4);
+  std::size_t best = 1 + std::min(1 + word.size() / 4, most_edits);
   for (const std::string_view candidate : known) {
     const std::size_t distance = edit_distance(word, candidate);
     if (distance < best) {

@@ -22,7 +22,8 @@ std::string count_of(std::int64_t count, std::string_view noun);
 std::string list_some(std::span<const std::string> items, std::size_t most = 5);
 
 // The known word that `word` is most likely a slip for, or nothing if none is close.
-std::string_view closest_spelling(std::string_view word, std::span<const std::string_view> known);
+std::string_view closest_spelling(std::string_view word, std::span<const std::string_view> known,
+                                  std::size_t most_edits = 5);
 
 // Safe for a terminal: control characters are spelt out, as "\x1b".
 std::string printable(std::string_view text);

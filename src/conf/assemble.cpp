@@ -16,6 +16,7 @@
 #include "conf/keys.h"
 #include "conf/named_file.h"
 #include "conf/resource_types.h"
+#include "conf/site_key_audit.h"
 
 namespace yardage {
 namespace {
@@ -202,9 +203,11 @@ GivenSettings read_settings(const std::vector<std::filesystem::path>& conf, cons
   // A file holds much that is not about scheduling, but a -D is typed in the hope that it changes something.
   for (const Override& setting : overrides) {
     if (!bears_on_scheduling(current_key_name(setting.key)) && !given.properties.is_referred_to(setting.key)) {
-      given.notes.warnings.push_back(std::format("-D {} has no effect on a simulation.", setting.key));
+      given.notes.warnings.push_back(
+          std::format("-D {} has no effect on a simulation.{}", setting.key, suggest_site_key(setting.key)));
     }
   }
+  warn_of_slips(given.properties, given.notes);
   return given;
 }
 
@@ -215,6 +218,7 @@ Scenario assemble_scenario(GivenSettings given, const std::optional<NodeList>& n
   const Needs needs = needs_of(workload);
   load_groups(properties, workload, notes);
   assume_fair_scheduler(given);
+  warn_of_other_schedulers_keys(properties, notes);
   if (read_scheduler_kind(properties) == SchedulerKind::kFair) load_allocations(given, needs);
   if (read_scheduler_kind(properties) == SchedulerKind::kCapacity) load_mapping_file(properties);
   if (!given.has_files) assume_resource_types(needs.extra_types, nodes, properties, notes);

@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "base/words.h"
 #include "conf/capacity/keys.h"
+#include "conf/capacity/queue_reader.h"
 #include "conf/keys.h"
 
 namespace yardage {
@@ -121,7 +122,7 @@ class ShareFiller {
   std::int64_t fill(const std::string& path) {
     const std::vector<std::string> names = properties_.get_list(capacity_key(path, "queues"));
     if (names.empty()) {
-      fill_leaf(path);
+      if (read_creation(properties_, path) == Creation::kListed) fill_leaf(path);
       return 1;
     }
     std::map<std::string, std::int64_t> unset;  // Leaves under each child that has no capacity.

@@ -161,9 +161,9 @@ void read_folder(const fs::path& folder, Properties& properties, Notes& notes) {
     found = true;
   }
   if (std::error_code ignored; found || fs::exists(folder / kAllocationFileName, ignored)) return;
-  const std::vector<std::string> names(kSiteFiles.begin(), kSiteFiles.end());
-  throw InputError(folder.string(),
-                   std::format("holds none of {}, {}", list_some(names, names.size()), kAllocationFileName),
+  std::vector<std::string> names(kSiteFiles.begin(), kSiteFiles.end());
+  names.emplace_back(kAllocationFileName);
+  throw InputError(folder.string(), std::format("holds none of {}", list_some(names, names.size())),
                    "Name Hadoop's configuration folder, such as etc/hadoop, or each file with its own --conf");
 }
 

@@ -121,10 +121,12 @@ std::string outcome_facts(const Summary& summary) {
                                        count_of(summary.containers, "container")));
   text += fact("Utilisation", utilization_words(summary));
   if (figures.containers_preempted > 0) {
-    text +=
-        fact("Preempted", std::format("{} and {}, which lost {:.1f} GB-hours of work",
-                                      count_of(figures.containers_preempted, "container"),
-                                      count_of(figures.restarts, "job restart"), figures.lost[kMemory] / 1024 / 3600));
+    const std::string cores =
+        summary.setup.counts_every_resource ? std::format(" and {:.1f} vcore-hours", figures.lost[kVcores] / 3600) : "";
+    text += fact("Preempted",
+                 std::format("{} and {}, which lost {:.1f} GB-hours{} of work",
+                             count_of(figures.containers_preempted, "container"),
+                             count_of(figures.restarts, "job restart"), figures.lost[kMemory] / 1024 / 3600, cores));
   }
   if (figures.wait.max_ms == kNoTime) return text;
   return text + fact("Job wait", std::format("median {}, p95 {}, longest {}", brief_duration(figures.wait.p50_ms),

@@ -209,6 +209,7 @@ void Engine::wake(JobRun& run) {
   if (run.master->done(now_ms_)) return exit_master(run);
   fetch_grants(run);
   ask_for_ready(run);
+  if (run.displaced && gangs_.has_displaced()) gangs_.offer_room(ledger_.used(), running_tasks_ > 0);
   if (gangs_.has_news()) admit_gangs();
   if (run.gathering) tend_gathering(run);
   if (const std::span<const Ask> asks = run.asks.changes(); !asks.empty()) scheduler_.allocate(run.app, asks, {});
@@ -257,7 +258,8 @@ void Engine::ask_for_ready(JobRun& run) {
       for (; first != end; ++first) run.asks.add(key, *first, now_ms_);
     }
     for (; first != end; ++first) {
-      gangs_.join({run.app, run.queue, *first, now_ms_, total});
+      const Gang gang{run.app, run.queue, *first, now_ms_, total};
+      run.displaced ? gangs_.wait_for_room(gang) : gangs_.join(gang);
       count_in_line(run, 1);
     }
   }
@@ -344,8 +346,7 @@ void Engine::ended(std::uint32_t slot) {
     }
   }
   finish_if_empty(run);
-  gangs_.retry();
-  if (gangs_.has_news()) admit_gangs();
+  retry_gangs();
 }
 
 void Engine::write_row(JobRun& run, const Running& running) {

@@ -85,6 +85,8 @@ class Engine {
     std::optional<SizeId> master_size;
     std::uint32_t master_slot = 0;
     std::int32_t gangs_in_line = 0;
+    bool displaced =
+        false;              // Preemption has stopped a parallel task or the master, and no such task has started since.
     TimeMs in_line_ms = 0;  // Less the time now, while `gangs_in_line`.
     std::map<Attempt, std::int32_t> pieces_running;
 
@@ -159,6 +161,7 @@ class Engine {
   void count_in_line(JobRun& run, std::int32_t change);
   void submit_parallel_jobs();
   void admit_gangs();
+  void retry_gangs();
   void count_idle_pieces(const Gathering& gathering);
   void close_parallel_jobs();
   void tend_gathering(JobRun& run);

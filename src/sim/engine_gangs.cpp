@@ -32,6 +32,12 @@ void Engine::admit_gangs() {
   }
 }
 
+void Engine::retry_gangs() {
+  gangs_.retry();
+  if (gangs_.has_displaced()) gangs_.offer_room(ledger_.used(), running_tasks_ > 0);
+  if (gangs_.has_news()) admit_gangs();
+}
+
 void Engine::tend_gathering(JobRun& run) {
   Gathering& gathering = *run.gathering;
   if (gathering.wanted == 0) {
@@ -65,6 +71,7 @@ void Engine::launch_gang(JobRun& run) {
                              .ready_ms = gang.ready_ms,
                              .finish_ms = ending.time_ms}));
   }
+  run.displaced = false;
   run.pieces_running[gang.attempt] = gathering.wanted;
   add_waiting(run, -1);
   gangs_.gathered(run.queue);

@@ -34,6 +34,7 @@ void Engine::preempt(JobRun& run, const Decision& kill) {
   const std::uint32_t slot = cut_short(run.slots.at(kill.container.number), ContainerExit::kPreempted);
   const Running victim = running_[slot];
   if (victim.piece && victim.exit == ContainerExit::kPreempted) {
+    run.displaced = true;
     // A parallel task is no use without this piece, so the others stop too, and their nodes report them.
     for (const auto& [number, other] : run.slots) {
       const Running& piece = running_[other];
@@ -138,6 +139,7 @@ void Engine::restart(JobRun& run) {
   const std::vector<Container> held = abort_attempt(run, ContainerExit::kReleased);
   JobResult& result = result_.jobs[run.job];
   ++result.restarts;
+  run.displaced = true;
   std::ranges::transform(result.lost, std::exchange(run.work, {}), result.lost.begin(), std::plus());
   run.attempts_done = 0;
   run.master_asked_ms = now_ms_;
@@ -145,7 +147,7 @@ void Engine::restart(JobRun& run) {
   ledger_.add_pending(run.queue, scheduler_.size(*run.master_size), 1);
   scheduler_.restart(run.app, held, decisions_);
   apply_decisions();
-  admit_gangs();
+  retry_gangs();
 }
 
 void Engine::expire_later(JobRun& run) {
@@ -166,8 +168,7 @@ void Engine::expire(JobRun& run) {
   result.diagnostic = std::format("It was killed after the {} s that {} lets an application live.",
                                   scheduler_.lifetime_ms(run.queue) / kSecondMs, result_.queues[run.queue].path);
   remove(run, held);
-  gangs_.retry();
-  admit_gangs();
+  retry_gangs();
 }
 
 }  // namespace yardage

@@ -51,9 +51,24 @@ Resources GangGate::forget(AppId app) {
   };
   if (const auto own = std::ranges::find(gathering_, app, &Gang::app); own != gathering_.end()) goes(leave(own->queue));
   std::erase_if(aside_, goes);
+  std::erase_if(displaced_, goes);
   for (auto& [queue, line] : lines_) std::erase_if(line, [&](const auto& entry) { return goes(entry.second); });
   std::erase_if(lines_, [](const auto& line) { return line.second.empty(); });
   return total;
+}
+
+void GangGate::offer_room(const Resources& used, bool tasks_run) {
+  Resources free = room_ - used;
+  for (const Gang& gang : std::exchange(displaced_, {})) {
+    const bool first_in_queue =
+        !lines_.contains(gang.queue) && !std::ranges::contains(gathering_, gang.queue, &Gang::queue);
+    if ((first_in_queue && gang.total.fits_in(free)) || (!tasks_run && gathering_.empty() && lines_.empty())) {
+      free -= gang.total;
+      join(gang);
+    } else {
+      displaced_.push_back(gang);
+    }
+  }
 }
 
 void GangGate::retry() {

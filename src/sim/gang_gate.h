@@ -37,6 +37,12 @@ class GangGate {
   void stood_aside(QueueId queue);
   // Something has ended, so those that stood aside may try again, after those in line.
   void retry();
+  // A gang that was preempted stays out of line until it fits. If it asked at once it would preempt in its turn, and
+  // two of them would stop each other for ever.
+  void wait_for_room(const Gang& gang) { displaced_.push_back(gang); }
+  bool has_displaced() const { return !displaced_.empty(); }
+  // Puts in line those that fit beside `used`. If no task runs or gathers, no more room will come, and one goes anyway.
+  void offer_room(const Resources& used, bool tasks_run);
   // Takes out every gang of an application, and returns what they would have needed.
   Resources forget(AppId app);
   bool has_news() const { return has_news_; }
@@ -50,6 +56,7 @@ class GangGate {
   std::map<QueueId, std::deque<std::pair<std::uint64_t, Gang>>> lines_;
   std::vector<Gang> gathering_;
   std::vector<Gang> aside_;
+  std::vector<Gang> displaced_;
 };
 
 }  // namespace yardage

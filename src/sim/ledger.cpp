@@ -78,6 +78,12 @@ void Ledger::flush() {
   timeline_.clear();
 }
 
+Resources Ledger::used() const {
+  Resources used;
+  for (std::size_t at = 0; at < accounts_.size(); ++at) used[at % types_] += accounts_[at].used;
+  return used;
+}
+
 void Ledger::close() {
   for (QueueId leaf = 0; leaf < result_.queues.size(); ++leaf) {
     for (QueueId queue = leaf; queue != kNoQueue; queue = result_.queues[queue].parent) {

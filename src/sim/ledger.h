@@ -31,6 +31,8 @@ class Ledger {
     }
   }
   void end(QueueId leaf, const Resources& size, const ContainerRow& row);
+  // By all queues, summed afresh.
+  Resources used() const;
   void close();
 
  private:

@@ -10,7 +10,7 @@ std::string stuck_diagnostic(std::optional<WaitReason> reason, std::string_view 
   if (!reason) return "Its parallel task cannot get all of its containers at once beside the masters that are running.";
   switch (*reason) {
     case WaitReason::kAppLimit:
-      return std::format("Jobs that cannot finish fill the limit on parallel applications ({}).",
+      return std::format("The limit on parallel applications ({}) is 0, or filled by jobs that cannot finish.",
                          fair ? "maxRunningApps" : "max-parallel-apps");
     case WaitReason::kQueueAmLimit:
     case WaitReason::kUserAmLimit:

@@ -215,6 +215,19 @@ TEST(AParallelTask, ThatHoldsRoomIdleForLongIsReported) {
   EXPECT_THAT(site.run().notes.warnings, ::testing::Contains(::testing::ContainsRegex("held 8.% of the cluster idle")));
 }
 
+TEST(ParallelTasks, DoNotPreemptEachOtherInTurn) {
+  for (const char* overheads : {"yarn", "none"}) {
+    Site site = by_cores("4x64g:8c");
+    site.fair("defaultQueueSchedulingPolicy", "drf").fair("defaultFairSharePreemptionTimeout", "5");
+    site.set("yarn.scheduler.fair.preemption", "true").set("yardage.overheads", overheads);
+    add_parallel(site, 28, "a");
+    add_parallel(site, 28, "b");
+    const Outcomes run = site.run();
+    EXPECT_GT(run.jobs[0].containers_preempted + run.jobs[1].containers_preempted, 0);
+    EXPECT_THAT(run.jobs, ::testing::Each(::testing::Field(&JobResult::state, JobState::kFinished)));
+  }
+}
+
 TEST(ParallelTasks, ThatStallUnderOneMaximumTakeTurns) {
   for (const char* overheads : {"yarn", "none"}) {
     Site site = by_cores("8x64g:8c");

@@ -148,6 +148,7 @@ class Division {
 
   void check(const Arithmetic& arithmetic) const {
     std::vector<const QueueSettings*> children;
+    children.reserve(parent_.children.size());
     for (const QueueId child : parent_.children) children.push_back(&queues_[child]);
     const Kind kind = kind_of(children);
     const Kind own = kind_of({&parent_});

@@ -146,7 +146,10 @@ std::vector<MappingRule> read_json_rules(const Properties& properties, Notes& no
   const std::string key = capacity_key("mapping-rule-json");
   const std::string text = properties.get(key).value_or("");
   const std::string place = properties.place(key);
-  if (text.empty()) return {};
+  if (text.empty()) {
+    notes.warnings.push_back(std::format("{} is json, but no rules are given.", capacity_key("mapping-rule-format")));
+    return {};
+  }
   Json document;
   try {
     // Hadoop reads the first value and ignores what follows.
@@ -207,6 +210,7 @@ void load_mapping_file(Properties& properties) {
       properties.get(file_key).value_or("").empty())
     return;
   const NamedFile file = read_named_file(properties, file_key);
+  if (trimmed(file.text).empty()) throw InputError(file.path.string(), "is empty", R"(Write {"rules": [...]})");
   properties.set(inline_key, file.text, file.path.string());
 }
 

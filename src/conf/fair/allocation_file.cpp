@@ -51,10 +51,7 @@ class AllocationReader {
       if (is_queue(element)) {
         read_top_queue(element, queues == 1);
       } else if (name == "user") {
-        for (const pugi::xml_node limit : element.children("maxRunningApps")) {
-          set(fair_key(std::format("user.{}", element.attribute("name").value()), limit.name()), value_of(limit),
-              limit);
-        }
+        read_user(element);
       } else if (name == "queuePlacementPolicy") {
         policy = element;
       } else {
@@ -85,12 +82,32 @@ class AllocationReader {
   void read_setting(pugi::xml_node element, std::string_view name, std::span<const std::string_view> known,
                     const std::string& prefix) {
     if (std::ranges::contains(known, name)) return set(prefix + std::string(name), value_of(element), element);
-    if (std::ranges::contains(kIdleElements, name) || slips_.size() == kMaxSlips || !slips_.emplace(name).second)
-      return;
-    const std::string_view meant = closest_spelling(name, known);
-    notes_.warnings.push_back(std::format("{}: Hadoop 3.5 has no <{}> in <{}>, and ignores it.{}", file_.place(element),
-                                          name, element.parent().name(),
+    if (!std::ranges::contains(kIdleElements, name))
+      warn_of_slip(element, std::format("<{}> in <{}>", name, element.parent().name()), closest_spelling(name, known));
+  }
+
+  void warn_of_slip(pugi::xml_node element, const std::string& slip, std::string_view meant) {
+    if (slips_.size() == kMaxSlips || !slips_.insert(slip).second) return;
+    notes_.warnings.push_back(std::format("{}: Hadoop 3.5 has no {}, and ignores it.{}", file_.place(element), slip,
                                           meant.empty() ? "" : std::format(" Did you mean {}?", meant)));
+  }
+
+  void check_attributes(pugi::xml_node element, std::string_view allowed) {
+    const std::vector<std::string_view> known = split_at(allowed, ' ');
+    for (const pugi::xml_attribute attribute : element.attributes()) {
+      if (std::ranges::contains(known, attribute.name())) continue;
+      warn_of_slip(element, std::format("attribute {} of <{}>", attribute.name(), element.name()),
+                   closest_spelling(attribute.name(), known));
+    }
+  }
+
+  void read_user(pugi::xml_node user) {
+    constexpr std::array<std::string_view, 1> kElements = {"maxRunningApps"};
+    check_attributes(user, "name");
+    for (const pugi::xml_node element : elements_in(user)) {
+      read_setting(element, element.name(), kElements,
+                   fair_key(std::format("user.{}", user.attribute("name").value()), ""));
+    }
   }
 
   void read_top_queue(pugi::xml_node element, bool alone) {
@@ -116,6 +133,7 @@ class AllocationReader {
   }
 
   void read_queue(pugi::xml_node queue, const std::string& path, std::size_t depth) {
+    check_attributes(queue, "name type");
     bool parent = std::string_view(queue.attribute("type").value()) == "parent";
     for (const pugi::xml_node element : elements_in(queue)) {
       const std::string_view name = element.name();
@@ -155,6 +173,7 @@ class AllocationReader {
   }
 
   void read_rule(pugi::xml_node rule, const std::string& key) {
+    check_attributes(rule, "name create queue");
     set(key, rule.attribute("name").value(), rule);
     for (const char* name : {"create", "queue"}) {
       if (const pugi::xml_attribute attribute = rule.attribute(name))

@@ -51,7 +51,7 @@ void check_queue_key(const Properties& properties, const FairSettings& settings,
   if (dot == std::string_view::npos || settings.queues.contains(name.substr(0, dot))) return;
   const std::vector<std::string_view> paths(settings.listed.begin(), settings.listed.end());
   refuse(std::format("{} is for the queue {}, which is not listed", key, name.substr(0, dot)),
-         closest_spelling(under_root(name.substr(0, dot)), paths),
+         closest_spelling(under_root(name.substr(0, dot)), paths, 1),
          "Add it to the allocation file, or to its parent's yardage.fair.PATH.queues");
 }
 
@@ -68,6 +68,13 @@ void audit_fair_keys(const Properties& properties, const FairSettings& settings,
     const std::string_view meant = closest_spelling(name, kSiteSettings);
     notes.warnings.push_back(std::format("{}: Hadoop 3.5 has no setting {}, and ignores it.{}", properties.place(key),
                                          key, meant.empty() ? "" : std::format(" Did you mean {}?", meant)));
+  }
+  const auto has_timeout = [](const auto& entry) {
+    return std::min(entry.second.min_share_timeout_ms, entry.second.fair_share_timeout_ms) != kNever;
+  };
+  if (settings.preemption && std::ranges::none_of(settings.queues, has_timeout)) {
+    notes.warnings.emplace_back(
+        "Preemption is on, but takes nothing until a queue has a timeout, such as defaultFairSharePreemptionTimeout.");
   }
   if (const std::string key = std::format("{}continuous-scheduling-enabled", kSitePrefix);
       properties.get_bool(key, false)) {

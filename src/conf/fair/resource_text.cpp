@@ -12,6 +12,8 @@
 namespace yardage {
 namespace {
 
+constexpr auto kLargest = static_cast<double>(kUnbounded);
+
 constexpr std::string_view kDigits = "0123456789";
 
 // Takes digits, perhaps with a decimal point and more of them, and any space after, off the front of `text`.
@@ -110,8 +112,7 @@ class AmountParser {
       }
       if (value.empty() || value.find_first_not_of(kDigits) != std::string_view::npos)
         refuse(std::format("\"{}\" is not a whole number", value));
-      amount.absolute[type] =
-          static_cast<std::int64_t>(std::min<double>(take_number(value).value_or(kUnbounded), kUnbounded));
+      amount.absolute[type] = static_cast<std::int64_t>(std::min(take_number(value).value_or(kLargest), kLargest));
     }
     return amount;
   }
@@ -128,8 +129,8 @@ Resources FairAmount::of(const Resources& cluster) const {
   if (!fractions) return absolute;
   Resources amount;
   for (std::size_t type = 0; type < kMaxResourceTypes; ++type) {
-    amount[type] = static_cast<std::int64_t>(
-        std::min<double>(static_cast<double>(cluster[type]) * (*fractions)[type], kUnbounded));
+    amount[type] =
+        static_cast<std::int64_t>(std::min(static_cast<double>(cluster[type]) * (*fractions)[type], kLargest));
   }
   return amount;
 }

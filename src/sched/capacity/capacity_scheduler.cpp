@@ -233,7 +233,9 @@ class CapacityScheduler final : public Scheduler {
   }
 
   void begin_attempt(App<N> attempt, Decisions& decisions) {
-    App<N>& app = *(apps_[attempt.id] = std::make_unique<App<N>>(std::move(attempt)));
+    std::unique_ptr<App<N>>& slot = apps_[attempt.id];
+    slot = std::make_unique<App<N>>(std::move(attempt));
+    App<N>& app = *slot;
     app.submit_ms = reasons_.now_ms();
     if (app.master) {
       app.master_size = amounts_[*app.master];

@@ -66,7 +66,7 @@ std::vector<App<N>*> Admission<N>::remove(App<N>& app) {
   std::vector<std::span<App<N>* const>> lists;
   if (freed != nullptr) gather_parked(*freed, lists);
   if (account.runnable_apps + 1 == account.limit) lists.emplace_back(account.parked);
-  return unpark_oldest(std::move(lists));
+  return unpark_oldest(lists);
 }
 
 template <std::size_t N>
@@ -78,7 +78,7 @@ void Admission<N>::gather_parked(const Queue<N>& queue, std::vector<std::span<Ap
 
 // One ending frees a place in its queues and one of its user's. The oldest parked applications that can, take them.
 template <std::size_t N>
-std::vector<App<N>*> Admission<N>::unpark_oldest(std::vector<std::span<App<N>* const>> lists) {
+std::vector<App<N>*> Admission<N>::unpark_oldest(const std::vector<std::span<App<N>* const>>& lists) {
   using List = std::span<App<N>* const>;
   const auto first_ms = [](List list) { return list.empty() ? kNever : list.front()->rank.start_ms; };
   const auto compare = [&](List left, List right) { return first_ms(left) <=> first_ms(right); };

@@ -31,7 +31,7 @@ class Admission {
   bool may_run(const App<N>& app);
   void set_runnable(App<N>& app, bool runnable);
   static void gather_parked(const Queue<N>& queue, std::vector<std::span<App<N>* const>>& lists);
-  Apps unpark_oldest(std::vector<std::span<App<N>* const>> lists);
+  Apps unpark_oldest(const std::vector<std::span<App<N>* const>>& lists);
 
   const FairSettings& settings_;
   Tree<N>& tree_;

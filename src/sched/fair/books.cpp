@@ -93,6 +93,7 @@ void Books<N>::reserve(App<N>& app, Key<N>& key, NodeId node, Decisions& decisio
   // An application that a node was preempted for may replace its own reservation there.
   Decisions replaced;
   if (reservations_[node].app != nullptr) drop_reservation(node, replaced);
+  ++reservation_changes_;
   reservations_[node] = {&app, &key, ++app.containers};
   app.reservations.push_back(node);
   app.leaf->disturb();
@@ -105,6 +106,7 @@ void Books<N>::reserve(App<N>& app, Key<N>& key, NodeId node, Decisions& decisio
 
 template <std::size_t N>
 void Books<N>::unreserve(NodeId node) {
+  ++reservation_changes_;
   App<N>& app = *std::exchange(reservations_[node], {}).app;
   app.reservations.erase(std::ranges::find(app.reservations, node));
   app.leaf->disturb();

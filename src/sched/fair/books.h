@@ -31,6 +31,7 @@ class Books {
   WaitReasons<N>& reasons() { return reasons_; }
   TimeMs now_ms() const { return reasons_.now_ms(); }
   const Reservation<N>& reservation(NodeId node) const { return reservations_[node]; }
+  std::int64_t reservation_changes() const { return reservation_changes_; }
   bool is_starved(const App<N>& app) const {
     return tree_.policies().below(app.leaf->settings.policy, app.used, app.share) || app.min_share_starvation != Vec{};
   }
@@ -66,6 +67,7 @@ class Books {
   WaitReasons<N> reasons_;
   Vec spare_;
   std::vector<Reservation<N>> reservations_;  // By node.
+  std::int64_t reservation_changes_ = 0;
 };
 
 }  // namespace yardage::fair

@@ -25,6 +25,7 @@ class FairScheduler final : public Scheduler {
       : settings_(*scenario.fair),
         names_(scenario.yarn.resource_names),
         topology_(topology),
+        walks_(scenario.simulation.walk_every_heartbeat),
         sizes_(scenario.yarn, topology, {.step = settings_.increment, .tasks_capped_by_queue = true}),
         books_(scenario, topology),
         tree_(books_.tree()),
@@ -151,7 +152,9 @@ class FairScheduler final : public Scheduler {
 
   void tick(Decisions& decisions) override {
     if (now_ms() % settings_.update_interval_ms == 0) {
-      for (Queue<N>* leaf : books_.shares().update()) books_.reasons().leaf_changed(*leaf);
+      const std::span<Queue<N>* const> reshared = books_.shares().update();
+      for (Queue<N>* leaf : reshared) books_.reasons().leaf_changed(*leaf);
+      if (preemption_ && (!reshared.empty() || walks_)) preemption_->forget_searches();
       tree_.bury();
       if (preemption_ && preemption_->is_watching()) preemption_->look_for_starvation(decisions);
     }
@@ -239,6 +242,7 @@ class FairScheduler final : public Scheduler {
   const FairSettings& settings_;
   const ResourceNames& names_;
   const Topology& topology_;
+  bool walks_;  // Nothing is remembered from one walk or search to the next.
   Sizes sizes_;
   std::vector<Vec> amounts_;  // By SizeId.
   Books<N> books_;

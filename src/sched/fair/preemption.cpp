@@ -167,11 +167,12 @@ bool Preemption<N>::is_claimed_by(NodeId node, const App<N>& app) const {
 template <std::size_t N>
 void Preemption<N>::serve_claims(NodeId node, Allocator<N>& allocator, Decisions& decisions) {
   if (!claimed_.contains(node)) return;
-  std::erase_if(victims_.claims(node), [&](const Claim& claim) {
+  const std::size_t dropped = std::erase_if(victims_.claims(node), [&](const Claim& claim) {
     const Tenant<N>* tenant = find(claim.app, claim.attempt);
     return tenant == nullptr || !books_.is_starved(*tenant->app) ||
            (tenant->fair_share_starvation == Vec{} && tenant->app->min_share_starvation == Vec{});
   });
+  if (dropped > 0) forget_searches();
   for (Claim claim : std::vector(victims_.claims(node))) {
     while (claim.room != Vec{}) {
       const std::optional<Vec> size = allocator.offer_first(*tenants_.at(claim.app).app, node, decisions);

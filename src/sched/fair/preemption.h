@@ -28,6 +28,7 @@ class Preemption {
 
   // Whether the cluster is busy enough for an update to look for starvation.
   bool is_watching() const;
+  void forget_searches() { victims_.forget_searches(); }
   void look_for_starvation(Decisions& decisions);
   TimeMs next_kill_ms() const { return sentences_.empty() ? kNever : sentences_.front().due_ms; }
   void kill_due(Decisions& decisions);

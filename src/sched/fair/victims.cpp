@@ -34,12 +34,14 @@ Victims<N>::Victims(const Topology& topology, Books<N>& books)
 template <std::size_t N>
 void Victims<N>::add(const Resident& resident) {
   const Container& container = resident.holding->container;
+  forget_searches();
   residents_[container.node].insert(container_hash(container, resident.tenant->app->attempt), resident);
 }
 
 template <std::size_t N>
 void Victims<N>::remove(const Resident& resident) {
   const Container& container = resident.holding->container;
+  forget_searches();
   residents_[container.node].erase(container_hash(container, resident.tenant->app->attempt), resident);
   if (resident.holding->warned()) resident.tenant->doomed -= resident.size();
 }
@@ -66,10 +68,17 @@ std::vector<typename Victims<N>::Need> Victims<N>::needs_of(const Tenant<N>& sta
 template <std::size_t N>
 std::vector<typename Victims<N>::Resident> Victims<N>::choose_for(Tenant<N>& starved) {
   std::vector<Resident> marked;
+  if (std::exchange(reservation_changes_, books_.reservation_changes()) != books_.reservation_changes())
+    forget_searches();
   for (const Need& need : needs_of(starved)) {
+    const bool anywhere = need.place == RequestOrder::kAnywhere;
+    if (anywhere && std::ranges::contains(hopeless_, need.size)) continue;
     for (std::int32_t found = 0; found < need.count; ++found) {
       const std::optional<Choice> choice = best_for(need);
-      if (!choice || choice->residents.empty()) break;
+      if (!choice || choice->residents.empty()) {
+        if (anywhere) hopeless_.push_back(need.size);
+        break;
+      }
       mark(*choice, *starved.app, marked);
     }
   }
@@ -144,6 +153,7 @@ bool Victims<N>::may_take(const Resident& resident, const std::vector<Resident>&
 
 template <std::size_t N>
 void Victims<N>::mark(const Choice& choice, const App<N>& starved, std::vector<Resident>& marked) {
+  forget_searches();
   std::vector<Claim>& claims = claims_[choice.residents.front().holding->container.node];
   auto claim = std::ranges::find_if(
       claims, [&](const Claim& other) { return other.app == starved.id && other.attempt == starved.attempt; });

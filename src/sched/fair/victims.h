@@ -55,6 +55,9 @@ class Victims {
 
   // Marks the containers that it returns, and claims their room.
   std::vector<Resident> choose_for(Tenant<N>& starved);
+  // A search of all nodes that found nothing is not repeated until a container or a reservation changes, or this is
+  // called, as it must be when fair shares change or a claim is dropped.
+  void forget_searches() { hopeless_.clear(); }
 
  private:
   struct Choice {
@@ -80,6 +83,8 @@ class Victims {
   std::vector<NodeId> node_order_;
   std::vector<JavaHashSet<Resident>> residents_;  // By node, like `claims_`.
   std::vector<std::vector<Claim>> claims_;
+  std::vector<Vec> hopeless_;
+  std::int64_t reservation_changes_ = 0;
 };
 
 }  // namespace yardage::fair

@@ -5,6 +5,7 @@ import java.lang.reflect.Field;
 import java.util.Arrays;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.security.SecurityUtil;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.OpportunisticContainerAllocatorAMService;
 import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
@@ -44,6 +45,9 @@ public final class Launcher {
     for (String service : new String[] {"", "scheduler.", "resource-tracker.", "admin.", "webapp."}) {
       conf.set(YarnConfiguration.RM_PREFIX + service + "address", "127.0.0.1:0");
     }
+    // Tokens must name their nodes, which have no addresses.
+    conf.setBoolean("hadoop.security.token.service.use_ip", false);
+    SecurityUtil.setConfiguration(conf);
     SLSRunner runner = new SLSRunner(conf);
     runner.run(Arrays.copyOfRange(arguments, 1, arguments.length));
 
