@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 #include <optional>
+#include <ranges>
 #include <utility>
 
 #include "base/error.h"
@@ -65,7 +66,10 @@ class Reader {
       throw InputError(file.path.string(), "is JSON or XML, and not a list of users", kRemedy);
     }
     std::size_t number = 0;
-    for (const std::string_view line : split_at(file.text, file.text.contains('\n') ? '\n' : '\r')) {
+    // Text pasted from a page has spaces that do not break.
+    const auto text = std::ranges::to<std::string>(file.text | std::views::split(std::string_view("\u00a0")) |
+                                                   std::views::join_with(' '));
+    for (const std::string_view line : split_at(text, text.contains('\n') ? '\n' : '\r')) {
       place_ = std::format("{}:{}", file.path.string(), ++number);
       // In /etc/group, a line with + stands for a directory's groups.
       if (!trimmed(line).empty() && !std::string_view("#+").contains(trimmed(line).front())) read_line(line);

@@ -19,6 +19,7 @@ TEST(GroupsFile, GivesTheSameGroupsHoweverItIsWritten) {
            "ann,etl,staff\rbob,adhoc,\r",
            "ann\tetl staff\nbob\tadhoc",
            "ann   etl  staff\nbob adhoc",
+           "ann\u00a0,etl\u00a0staff\nbob,adhoc",
            "ann|etl|staff\nbob|adhoc",
            "Our users;\n;\nUser;Groups\nann;etl staff\n;\nbob;adhoc",
            "user,uid,groups\n\"ann\",1001,\"etl, staff\"\nbob,,adhoc",

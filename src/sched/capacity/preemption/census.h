@@ -59,6 +59,8 @@ class Census {
   // In Hadoop's order, which for containers is from the least urgent key and the newest.
   virtual std::vector<Candidate> reservations(AppId app) = 0;
   virtual std::vector<Candidate> containers(AppId app) = 0;
+  // What Hadoop lists as held under the label by asks with none, in no order.
+  virtual std::vector<Candidate> borrowed(QueueId leaf, PartitionId partition) = 0;
 };
 
 }  // namespace yardage::capacity

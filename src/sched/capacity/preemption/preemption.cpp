@@ -30,8 +30,7 @@ void Preemption<N>::run_round(TimeMs now_ms, Decisions& decisions) {
   for (const Round::Choice& choice : outcome.choices) {
     for (const Candidate& victim : choice.victims.in_order()) {
       quiet_at_ = -1;
-      const auto [entry, added] =
-          warned_ms_.try_emplace({victim.container.app, victim.attempt, victim.container.number}, now_ms);
+      const auto [entry, added] = warned_ms_.try_emplace(identity_of(victim), now_ms);
       if (added && !victim.reserved)
         decisions.push_back({.kind = Decision::Kind::kWarn, .container = victim.container});
       if (added || entry->second + choice.wait_ms > now_ms) continue;
@@ -45,6 +44,15 @@ template <std::size_t N>
 void Preemption<N>::drop(const Candidate& reservation, Decisions& decisions) {
   const Key<N>* key = allocator_.reservation(reservation.container.node).key;
   if (key == nullptr || key->app->id != reservation.container.app || key->id != reservation.key) return;
+  if (const std::uint32_t number = allocator_.reservation(reservation.container.node).number;
+      number != reservation.container.number) {
+    std::vector<Candidate>& listed = still_listed_[key->app->leaf->settings.id];
+    const auto is_victim = [&](const Candidate& other) { return identity_of(other) == identity_of(reservation); };
+    if (std::erase_if(listed, is_victim) == 0) unlisted_.insert(identity_of(reservation));
+    Container gone = reservation.container;
+    gone.number = number;
+    listed.emplace_back(candidate(*key->app, key->id, gone)).reserved = true;
+  }
   allocator_.disturb(*key->app->leaf);
   allocator_.drop_reservation(reservation.container.node, decisions);
 }
@@ -178,6 +186,20 @@ std::vector<Candidate> Preemption<N>::containers(AppId id) {
   std::ranges::sort(list, std::greater(), [&](const Candidate& one) {
     return std::tuple(app.asks[one.key].priority, app.asks[one.key].allocation_id, one.container.number);
   });
+  return list;
+}
+
+template <std::size_t N>
+std::vector<Candidate> Preemption<N>::borrowed(QueueId leaf, PartitionId partition) {
+  std::vector<Candidate> list = still_listed_[leaf];
+  for (const AppId app : last_first(leaf)) {
+    std::ranges::copy(reservations(app), std::back_inserter(list));
+    std::ranges::copy(containers(app), std::back_inserter(list));
+  }
+  std::erase_if(list, [&](const Candidate& one) {
+    return one.partition != partition || one.asked != kDefaultPartition || unlisted_.contains(identity_of(one));
+  });
+  for (Candidate& one : list) one.stale = one.was_reserved;
   return list;
 }
 

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "sched/capacity/admission.h"
@@ -37,6 +38,9 @@ class Preemption final : private Census {
 
  private:
   using Vec = Amounts<N>;
+  using Identity = std::tuple<AppId, std::uint32_t, std::uint32_t>;
+
+  static Identity identity_of(const Candidate& one) { return {one.container.app, one.attempt, one.container.number}; }
 
   bool is_busy(QueueId queue, PartitionId partition) override;
   Resources used(QueueId queue, PartitionId partition) override;
@@ -46,6 +50,7 @@ class Preemption final : private Census {
   std::vector<Application> applications(QueueId leaf, PartitionId partition) override;
   std::vector<Candidate> reservations(AppId app) override;
   std::vector<Candidate> containers(AppId app) override;
+  std::vector<Candidate> borrowed(QueueId leaf, PartitionId partition) override;
 
   Candidate candidate(const App<N>& app, KeyId key, const Container& container) const;
   std::vector<QueueId> leaves_under(const QueueEntry& queue) const;
@@ -65,7 +70,12 @@ class Preemption final : private Census {
   std::int64_t quiet_at_ = -1;
   std::vector<QueueId> leaves_;  // In Hadoop's order, for the leaves of `listed_`.
   std::vector<Leaf<N>*> listed_;
-  std::map<std::tuple<AppId, std::uint32_t, std::uint32_t>, TimeMs> warned_ms_;  // By application, attempt and number.
+  std::map<Identity, TimeMs> warned_ms_;
+  // Killing a stale entry of Hadoop's list of borrowed containers drops whichever reservation its ask now has on that
+  // node. The entry leaves the list although its container runs on, and the reservation stays there although it is
+  // gone.
+  std::set<Identity> unlisted_;
+  std::map<QueueId, std::vector<Candidate>> still_listed_;
 };
 
 }  // namespace yardage::capacity

@@ -78,9 +78,8 @@ bool Round::between_queues(bool balance) {
     }
     if (wanted.empty()) continue;
     leaf_ = leaf;
-    const std::vector<AppId> apps = census_.last_first(leaf);
-    if (!take_borrowed(apps, wanted)) return false;
-    take_from(catalog_[leaf], apps, wanted);
+    if (!take_borrowed(wanted)) return false;
+    take_from(catalog_[leaf], census_.last_first(leaf), wanted);
   }
   return true;
 }
@@ -93,25 +92,15 @@ void Round::count_chosen(const Candidate& victim, Resources& to_take) const {
 
 // What a leaf has borrowed under a label goes first, newest first. If that is enough for one label while another is
 // still to come, Hadoop's round fails on a change to the map that it is reading, and this returns false.
-bool Round::take_borrowed(std::span<const AppId> apps, Wanted& wanted) {
+bool Round::take_borrowed(Wanted& wanted) {
   std::vector<PartitionId> order = partition_order_;
   std::erase_if(order, [&](PartitionId partition) { return !wanted.contains(partition); });
   for (const PartitionId partition : order) {
     if (topology_.partitions()[partition].exclusive) continue;
-    std::vector<Candidate> borrowed;
-    for (const AppId app : apps) {
-      for (const std::vector<Candidate>& list : {census_.reservations(app), census_.containers(app)}) {
-        std::ranges::copy_if(list, std::back_inserter(borrowed), [&](const Candidate& candidate) {
-          return candidate.partition == partition && candidate.asked == kDefaultPartition;
-        });
-      }
-    }
+    std::vector<Candidate> borrowed = census_.borrowed(leaf_, partition);
     std::ranges::sort(borrowed, std::greater(),
                       [](const Candidate& one) { return std::pair(one.container.app, one.container.number); });
-    for (Candidate& candidate : borrowed) {
-      candidate.stale = candidate.was_reserved;
-      choose(candidate, wanted, settings_.conservative);
-    }
+    for (const Candidate& candidate : borrowed) choose(candidate, wanted, settings_.conservative);
     if (!wanted.contains(partition) && partition != order.back()) return false;
   }
   return true;

@@ -49,7 +49,7 @@ class Round {
   using Wanted = std::map<PartitionId, Resources>;  // What is still to be taken from one leaf.
 
   bool between_queues(bool balance);
-  bool take_borrowed(std::span<const AppId> apps, Wanted& wanted);
+  bool take_borrowed(Wanted& wanted);
   void take_from(const QueueEntry& leaf, std::span<const AppId> apps, Wanted& wanted);
   bool choose(const Candidate& candidate, Wanted& wanted, bool conservative);
   float used_part(const IdealShares::Figures& leaf, PartitionId partition) const;
