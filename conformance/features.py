@@ -103,9 +103,9 @@ CAPACITY: dict[str, Feature] = {
     "preemption: pace": _settings("total_preemption_per_round=*", "natural_termination_factor=*"),
     "preemption: tolerance": _settings("max_ignored_over_capacity=*"),
     "preemption: protected queues": _settings("disable_preemption=*"),
-    "preemption: reserved asks": _settings("based_on_reserved_containers=*"),
+    "preemption: reserved asks": _settings("*based_on_reserved_containers=*"),
     "preemption: conservative": _settings("conservative-drf=*"),
-    "preemption: balancing": _settings("queue-after-satisfied.enabled=*"),
+    "preemption: balancing": _settings("*queue-after-satisfied.enabled=*"),
     "preemption: within queues": _settings("intra-queue-preemption.enabled=*"),
     "preemption: priority first": _settings("preemption-order-policy=*"),
 }

@@ -15,6 +15,7 @@ struct Holding {
   std::int64_t grant = 0;      // Counts its application's grants.
   TimeMs warned_ms = kNoTime;  // When it was chosen as a victim.
   bool was_reserved = false;
+  bool ambiguous = false;  // Another queue had the name of its leaf when it was granted.
 
   bool is_master() const { return key == kMasterKey; }
   bool warned() const { return warned_ms != kNoTime; }

@@ -52,6 +52,18 @@ TEST(Preemption, OfAMasterRestartsItsJob) {
   EXPECT_GE(run.jobs[0].lost[kMemory], 4096 * 75);
 }
 
+TEST(Preemption, WithinQueuesSparesLeavesThatShareAName) {
+  for (const std::string other : {"etl", "web"}) {
+    Site site = two_queues();
+    site.queues("root.a", {{"etl", 100}})
+        .queues("root.b", {{other, 100}})
+        .preemption("intra-queue-preemption.enabled", "true");
+    site.add({.queue = "root.a.etl", .tasks = 9, .task_ms = kTaskMs});
+    site.add({.queue = "root.b." + other, .submit_ms = kMinuteMs, .task_ms = kMinuteMs});
+    EXPECT_EQ(site.run().jobs[0].containers_preempted, other == "etl" ? 0 : 2);
+  }
+}
+
 TEST(Preemption, SparesAProtectedQueue) {
   Site site = two_queues();
   site.capacity("root.a.disable_preemption", "true").add({.queue = "a", .tasks = 9, .task_ms = kTaskMs});

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <format>
+#include <map>
 
 #include "base/error.h"
 #include "base/words.h"
@@ -95,6 +96,21 @@ class PreemptionReader {
   std::vector<std::string_view> known_;
 };
 
+void warn_of_shared_names(const CapacitySettings& settings, Notes& notes) {
+  if (!settings.preemption->within_queues && !settings.preemption->balances) return;
+  std::map<std::string_view, int> uses;
+  for (const QueueSettings& queue : settings.queues) ++uses[queue.name];
+  std::vector<std::string> paths;
+  for (const QueueSettings& queue : settings.queues) {
+    if (queue.leaf && uses[queue.name] > 1) paths.push_back(queue.path);
+  }
+  if (paths.empty()) return;
+  notes.warnings.push_back(std::format(
+      "With balancing or preemption within queues, Hadoop gives up any round that would take from a leaf whose name "
+      "another queue has too. Rename {}.",
+      list_some(paths)));
+}
+
 }  // namespace
 
 void read_monitors(const Properties& properties, CapacitySettings& settings, Notes& notes) {
@@ -109,6 +125,7 @@ void read_monitors(const Properties& properties, CapacitySettings& settings, Not
   for (const std::string& policy : policies) {
     if (policy.ends_with(".ProportionalCapacityPreemptionPolicy")) {
       settings.preemption = PreemptionReader(properties).read(notes);
+      warn_of_shared_names(settings, notes);
     } else if (policy.ends_with(".QueueManagementDynamicEditPolicy")) {
       settings.queue_management_ms = properties.get_between(
           "yarn.resourcemanager.monitor.capacity.queue-management.monitoring-interval", 1500, 1, kMaxTimeMs);

@@ -206,7 +206,7 @@ void Allocator<N>::grant(Key<N>& key, Locality locality, NodeId node, std::uint3
   reasons_.granted(app, held_out_ms);
   decisions.push_back(
       {Decision::Kind::kGrant, locality, key.id, {app.id, number, node, key.size_id}, key.offers, held_out_ms});
-  if (settings_.preemption) app.holdings.add(decisions.back());
+  if (settings_.preemption) app.holdings.add(decisions.back()).ambiguous = tree_.has_ambiguous_name(*app.leaf);
 }
 
 template <std::size_t N>
@@ -215,6 +215,7 @@ void Allocator<N>::reserve(Key<N>& key, NodeId node, Decisions& decisions) {
   Reservation& reservation = reservations_[node];
   reservation.key = &key;
   reservation.number = ++app.containers;
+  reservation.ambiguous = settings_.preemption && tree_.has_ambiguous_name(*app.leaf);
   if (key.reservations.empty()) app.reserving_keys.insert(key_hash(key), &key);
   key.reservations.insert(reservation.node_hash, node);
   key.declined = 0;

@@ -50,6 +50,7 @@ class Allocator {
     Key<N>* key = nullptr;
     std::uint32_t number = 0;
     std::uint32_t node_hash = 0;
+    bool ambiguous = false;  // As for a Holding.
   };
   const Reservation& reservation(NodeId node) const { return reservations_[node]; }
 

@@ -27,6 +27,8 @@ class Tree {
   // After either, `take_shares` is due for the parent.
   void add(const QueueEntry& entry);
   void remove(const QueueEntry& entry);
+  bool has_ambiguous_name(const Leaf<N>& leaf) const { return catalog_.find(leaf.settings.name) == nullptr; }
+
   // Brings a subtree in line with the catalog. Its leaves have been disturbed.
   void take_shares(const QueueEntry& entry);
   void rank_children(Queue<N>& parent);

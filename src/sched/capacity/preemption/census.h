@@ -18,6 +18,7 @@ struct Candidate {
   bool master = false;
   bool reserved = false;
   bool was_reserved = false;
+  bool ambiguous = false;  // Hadoop knows its leaf only by a name that another queue had too.
   // Hadoop lists a borrowed container that was once reserved under its old reservation, which killing does not free.
   bool stale = false;
 };

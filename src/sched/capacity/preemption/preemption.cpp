@@ -19,13 +19,14 @@ void Preemption<N>::run_round(TimeMs now_ms, Decisions& decisions) {
     for (PartitionId partition = 0; partition < tree_.partitions(); ++partition) leaf->users.read(partition);
     if (!leaf->settings.preemption_disabled) Tree<N>::rerank(*leaf);
   }
-  // It forgets a victim after twice the wait, at the end of a round.
+  // It forgets a victim after twice the wait, at the end of a round that did not fail.
   std::erase_if(warned_ms_, [&](const auto& entry) {
-    return entry.second + 2 * settings_.wait_ms < now_ms - settings_.interval_ms;
+    return !failed_ && entry.second + 2 * settings_.wait_ms < now_ms - settings_.interval_ms;
   });
 
   const Round::Outcome outcome = Round(scenario_, topology_, catalog_, *this, leaves_).run();
   quiet_at_ = allocator_.changes();
+  failed_ = outcome.failed;
   for (const Candidate& reservation : outcome.reservations) drop(reservation, decisions);
   for (const Round::Choice& choice : outcome.choices) {
     for (const Candidate& victim : choice.victims.in_order()) {
@@ -167,8 +168,10 @@ std::vector<Candidate> Preemption<N>::reservations(AppId id) {
   std::vector<Candidate> list;
   app.reserving_keys.for_each([&](const Key<N>* key) {
     key->reservations.for_each([&](NodeId node) {
-      list.emplace_back(candidate(app, key->id, {id, allocator_.reservation(node).number, node, key->size_id}))
-          .reserved = true;
+      Candidate& added =
+          list.emplace_back(candidate(app, key->id, {id, allocator_.reservation(node).number, node, key->size_id}));
+      added.reserved = true;
+      added.ambiguous = allocator_.reservation(node).ambiguous;
     });
   });
   return list;
@@ -182,6 +185,7 @@ std::vector<Candidate> Preemption<N>::containers(AppId id) {
     Candidate& added = list.emplace_back(candidate(app, holding.key, holding.container));
     added.master = holding.is_master();
     added.was_reserved = holding.was_reserved;
+    added.ambiguous = holding.ambiguous;
   }
   std::ranges::sort(list, std::greater(), [&](const Candidate& one) {
     return std::tuple(app.asks[one.key].priority, app.asks[one.key].allocation_id, one.container.number);

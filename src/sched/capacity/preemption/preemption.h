@@ -68,6 +68,7 @@ class Preemption final : private Census {
   const Apps& apps_;
 
   std::int64_t quiet_at_ = -1;
+  bool failed_ = false;          // The last round did.
   std::vector<QueueId> leaves_;  // In Hadoop's order, for the leaves of `listed_`.
   std::vector<Leaf<N>*> listed_;
   std::map<Identity, TimeMs> warned_ms_;

@@ -53,17 +53,23 @@ Round::Round(const Scenario& scenario, const Topology& topology, const Catalog& 
 }
 
 Round::Outcome Round::run() && {
-  if (!between_queues(false) || (settings_.balances && !between_queues(true))) {
-    outcome_.choices.clear();
-  } else if (settings_.within_queues) {
-    within_queues();
-  }
+  outcome_.failed = !between_queues(false) || (settings_.balances && !between_queues(true)) ||
+                    (settings_.within_queues && !within_queues());
+  if (outcome_.failed) outcome_.choices.clear();
   return settings_.observe_only ? Outcome{} : std::move(outcome_);
+}
+
+// Each step after the first looks up the queue of every victim so far.
+bool Round::can_find_queues_of_victims() const {
+  return std::ranges::none_of(chosen_.in_order(), [&](const Candidate& victim) {
+    return victim.ambiguous && catalog_.find(catalog_[leaf_of_.at(victim.container.app)].name) == nullptr;
+  });
 }
 
 // Returns false if the round ends here.
 bool Round::between_queues(bool balance) {
   for (IdealShares& shares : shares_) shares.compute(arithmetic_, budget_, balance);
+  if (!can_find_queues_of_victims()) return false;
   for (const Candidate& victim : chosen_.in_order()) {
     Resources& to_take = shares_[victim.partition].find(leaf_of_.at(victim.container.app))->to_take;
     count_chosen(victim, to_take);
@@ -132,7 +138,7 @@ void Round::take_from(const QueueEntry& leaf, std::span<const AppId> apps, Wante
   }
 }
 
-void Round::within_queues() {
+bool Round::within_queues() {
   outcome_.choices.push_back({.wait_ms = settings_.wait_ms});
   std::map<QueueId, std::map<PartitionId, QueuePlan>> plans;
   for (const PartitionId partition : partition_order_) {
@@ -147,6 +153,7 @@ void Round::within_queues() {
           partition, QueuePlan::Inputs{scenario_, arithmetic_, census_, *leaf, partition, budget_, chosen_of});
     }
   }
+  if (!can_find_queues_of_victims()) return false;
   // Each victim so far counts against every application of its queue.
   for (const Candidate& victim : chosen_.in_order()) {
     std::map<PartitionId, QueuePlan>& own = plans[leaf_of_.at(victim.container.app)];
@@ -160,6 +167,7 @@ void Round::within_queues() {
       if (!disabled && plans[leaf_].contains(partition)) take_within(partition, plans[leaf_]);
     }
   }
+  return true;
 }
 
 // Against its guarantee, which for a managed leaf that was given none is that of the template.

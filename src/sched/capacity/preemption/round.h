@@ -37,6 +37,7 @@ class Round {
   struct Outcome {
     std::vector<Candidate> reservations;  // To drop at once.
     std::vector<Choice> choices;
+    bool failed = false;  // Hadoop gave it up on an exception, so it has no choices.
   };
 
   // `leaves` are in the order in which Hadoop takes from them.
@@ -55,7 +56,8 @@ class Round {
   float used_part(const IdealShares::Figures& leaf, PartitionId partition) const;
   void count_chosen(const Candidate& victim, Resources& to_take) const;
 
-  void within_queues();
+  bool can_find_queues_of_victims() const;
+  bool within_queues();
   void take_within(PartitionId partition, const std::map<PartitionId, QueuePlan>& plans);
 
   const Scenario& scenario_;

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.util.Time;
 import org.apache.hadoop.yarn.event.Event;
+import org.apache.hadoop.yarn.exceptions.YarnRuntimeException;
 import org.apache.hadoop.yarn.server.resourcemanager.monitor.SchedulingEditPolicy;
 import org.apache.hadoop.yarn.server.resourcemanager.monitor.SchedulingMonitor;
 import org.apache.hadoop.yarn.server.resourcemanager.monitor.capacity.ProportionalCapacityPreemptionPolicy;
@@ -72,6 +73,11 @@ final class CapacityMonitors {
         policy.editSchedule();
       } catch (ConcurrentModificationException skipped) {
         // Hadoop's monitor thread logs this and waits for the next round. What was sent before it still counts.
+      } catch (YarnRuntimeException error) {
+        // The same, for a victim whose leaf shares its name.
+        if (!error.getMessage().contains("cannot find TempQueuePerPartition")) {
+          throw error;
+        }
       }
       List.copyOf(events).forEach(this::deliver);
       createdQueues().forEach(queue -> Inside.call(queue, "setLastSubmittedTimestamp", SEEN));

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Timer;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.event.Event;
@@ -105,6 +106,15 @@ final class FairSubject implements Subject {
         decisions.grant(container, attempt);
       }
     });
+  }
+
+  /** A reservation that the attempt replaced stays in its own list, and Hadoop would crash on removing it. */
+  @Override
+  public void beforeRemoval(SchedulerApplicationAttempt attempt) {
+    Map<?, Map<?, RMContainer>> byKey = Inside.get(attempt, "reservedContainers");
+    for (Map<?, RMContainer> byNode : byKey.values()) {
+      byNode.values().removeIf(held -> held != scheduler.getSchedulerNode(held.getNodeId()).getReservedContainer());
+    }
   }
 
   @Override
