@@ -1,6 +1,7 @@
 """Runs every linter over the project. `./dev lint` calls it; --fix reformats first."""
 
 import argparse
+import hashlib
 import os
 import re
 import subprocess
@@ -49,11 +50,40 @@ def includes_run_one_way() -> bool:
     return not faults
 
 
-def clang_tidy_passes(files: list[str]) -> bool:
+def with_includes(name: str) -> set[Path]:
+    """The file and every header of the project that it reaches."""
+    found = {ROOT / name}
+    waiting = list(found)
+    while waiting:
+        file = waiting.pop()
+        for included in re.findall(r'^#include "(.+)"', file.read_text(), re.M):
+            headers = {folder / included for folder in (ROOT, ROOT / "src", ROOT / "tests")} - found
+            waiting += [header for header in headers if header.exists()]
+            found.update(waiting)
+    return found
+
+
+def is_tidy(name: str) -> bool:
+    """Remembers a pass in the toolchain's folder, under a digest of all that could change the verdict."""
+    toolchain = Path(os.environ["YARDAGE_PREFIX"])
+    settings = [
+        ROOT / file for file in project_files(".clang-tidy", "*CMakeLists.txt", "CMakePresets.json", "tools/lint.py")
+    ]
+    digest = hashlib.sha256(name.encode())
+    for file in sorted([*with_includes(name), *settings]):
+        digest.update(hashlib.sha256(file.read_bytes()).digest())
+    stamp = toolchain / "tidy" / digest.hexdigest()
     # GCC searches the toolchain's headers by itself, so the compile commands do not name them.
-    headers = f"--extra-arg=-idirafter{os.environ['YARDAGE_PREFIX']}/include"
+    headers = f"--extra-arg=-idirafter{toolchain}/include"
+    if not stamp.exists() and passes("clang-tidy", "--quiet", "-p", "build", headers, name):
+        stamp.parent.mkdir(exist_ok=True)
+        stamp.touch()
+    return stamp.exists()
+
+
+def clang_tidy_passes(files: list[str]) -> bool:
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        results = list(pool.map(lambda name: passes("clang-tidy", "--quiet", "-p", "build", headers, name), files))
+        results = list(pool.map(is_tidy, files))
     return all(results)
 
 
