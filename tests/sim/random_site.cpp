@@ -64,7 +64,8 @@ class Generator {
     maybe(0.2, "rack-locality-full-reset", {"false"});
     maybe(0.2, "reservations-continue-look-all-nodes", {"false"});
     maybe(0.3, "per-node-heartbeat.maximum-offswitch-assignments", {"2", "50"});
-    maybe(0.2, "per-node-heartbeat.maximum-container-assignments", {"2", "-1"});
+    // With no limit at all, Hadoop can repeat one proposal for ever, and then the log cannot be replayed.
+    maybe(0.2, "per-node-heartbeat.maximum-container-assignments", {"2", "500"});
     maybe(0.1, "user.max-parallel-apps", {"2", "4"});
   }
 
