@@ -21,6 +21,10 @@ dependencies:
   - cli11=2.7
   - indicators=2.3
   - unordered_dense=4.8
+  - re2=2025.11
+  - highs=1.15
+  - sqlitecpp=3.3
+  - cpp-httplib=0.43
   - gtest=1.17
   - gmock=1.17
   - clang-format=22.1

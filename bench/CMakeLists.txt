@@ -2,3 +2,8 @@ add_executable(bench day.cpp main.cpp plain_loop.cpp)
 set_target_properties(bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(bench PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(bench PRIVATE yardage_trace)
+
+add_executable(solver solver.cpp)
+set_target_properties(solver PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(solver PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(solver PRIVATE yardage_estimate)

@@ -34,6 +34,8 @@ class Report:
             print(f"Decided nothing in so few scenarios: {', '.join(names)}")
 
     def print_totals(self) -> None:
+        if self._logs == 0:
+            return
         counts = self._counts
         logged = sum(count for name, count in counts.items() if name.startswith("call "))
         rows = {

@@ -8,15 +8,18 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from configurations import check_configuration, check_recorded_limits, record_limits, shared_configurations
+from estimates import check_estimator
 from feature_report import report_coverage
 from hadoop import FIXED_ORDER, Hadoop, HarnessError
 from outcomes import Report
+from reservations import check_reservations
 from scenarios import SITES, Simulated, random_scenario
 from self_check import run_self_check
 
 DEFAULT_SCENARIOS = 1000
 QUICK_SCENARIOS = 60
 SCENARIOS_PER_TRY = 25  # Of each feature, in the report on how often it decides.
+SERVICES = {"reservations": check_reservations, "estimator": check_estimator}
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -40,6 +43,7 @@ def parse_arguments() -> argparse.Namespace:
         help=f"the {QUICK_SCENARIOS} that CI runs",
     )
     parser.add_argument("--scheduler", choices=SITES, help="run only its scenarios, and no other check")
+    parser.add_argument("--service", choices=SERVICES, help="compare only this with Hadoop's own")
     parser.add_argument("--first-seed", type=int, default=1, metavar="S", help="default %(default)s")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="leave each scenario's inputs, log and results here")
     parser.add_argument("--record-limits", action="store_true", help="refresh Hadoop's answers for the C++ tests")
@@ -81,6 +85,8 @@ def run_everything(hadoop: Hadoop, seeds: range, work: Path, report: Report) -> 
         logs += [run.log for run in passed.values()]
     for number, path in enumerate(shared_configurations()):
         check_configuration(hadoop, path, work / f"shared-{number}", report)
+    for check in SERVICES.values():
+        check(len(seeds), seeds.start, work, report)
     check_recorded_limits(hadoop, report)
     run_self_check(hadoop, logs, work / "altered.jsonl", report, demand_all)
 
@@ -105,6 +111,8 @@ def main() -> int:
         seeds = range(arguments.first_seed, arguments.first_seed + arguments.scenarios)
         if arguments.scheduler:
             run_scenarios(hadoop, arguments.scheduler, seeds, work, report)
+        elif arguments.service:
+            SERVICES[arguments.service](len(seeds), seeds.start, work, report)
         elif not arguments.logs and not arguments.conf:
             run_everything(hadoop, seeds, work, report)
     report.print_totals()

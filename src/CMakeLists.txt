@@ -9,7 +9,7 @@ function(yardage_folder name)
 endfunction()
 
 yardage_folder(base LIBRARIES LibArchive::LibArchive ZLIB::ZLIB Threads::Threads unordered_dense::unordered_dense)
-yardage_folder(model USES base)
+yardage_folder(model USES base LIBRARIES re2::re2)
 yardage_folder(trace USES model LIBRARIES simdjson::simdjson nlohmann_json::nlohmann_json Parquet::parquet_shared)
 yardage_folder(workload USES model)
 yardage_folder(conf USES model LIBRARIES pugixml::pugixml nlohmann_json::nlohmann_json)
@@ -17,12 +17,17 @@ yardage_folder(sched USES conf)
 yardage_folder(sim USES sched)
 yardage_folder(results USES model LIBRARIES nlohmann_json::nlohmann_json Parquet::parquet_shared)
 yardage_folder(report USES results)
-yardage_folder(app USES trace workload sim report)
+yardage_folder(estimate USES model LIBRARIES highs::highs SQLiteCpp)
+yardage_folder(app USES trace workload sim report estimate)
+yardage_folder(server USES app)
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS YARDAGE_VERSION="${PROJECT_VERSION}")
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(yardage ${cli_sources})
-target_link_libraries(yardage PRIVATE yardage_app CLI11::CLI11 indicators::indicators)
+target_link_libraries(yardage PRIVATE yardage_server CLI11::CLI11 indicators::indicators)
+
+# CLI11 and cpp-httplib are large headers, and little time is spent in them.
+set_source_files_properties(${cli_sources} server/http.cpp PROPERTIES COMPILE_OPTIONS -Og)
 
 if(YARDAGE_TUNED)
   target_compile_options(yardage_sched PRIVATE -O3 -flto=auto)

@@ -32,7 +32,7 @@ def allowed_folders() -> dict[str, set[str]]:
     declarations = re.findall(
         r"^yardage_folder\((\w+)(?: USES ([a-z ]+))?", (ROOT / "src/CMakeLists.txt").read_text(), re.M
     )
-    for folder, uses in [*declarations, ("cli", "app")]:
+    for folder, uses in [*declarations, ("cli", "server")]:
         allowed[folder] = {folder}.union(*(allowed[used] for used in uses.split()))
     return allowed
 

@@ -4,7 +4,7 @@
   <groupId>yardage</groupId>
   <artifactId>sls-comparison</artifactId>
   <version>1</version>
-  <description>Replays Yardage's call logs on Hadoop's own schedulers.</description>
+  <description>Runs Hadoop's SLS beside Yardage.</description>
 
   <properties>
     <!-- The newest published SLS that reads its own JSON format: that of 3.4 fails on every job. -->

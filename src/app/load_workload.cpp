@@ -60,9 +60,9 @@ void require_jobs(const Workload& workload, const WorkloadOptions& options) {
         std::format("no job is left after skipping {}", count_of(static_cast<std::int64_t>(invalid), "invalid record")),
         "Check the trace's format; yardage inspect shows its first fault");
   }
-  throw InputError(list_some(names),
-                   topology ? "there is a topology but no job" : "there is no job with a task to replay",
-                   "Name a trace that holds jobs");
+  std::string cause = topology ? "there is a topology but no job" : "there is no job with a task to replay";
+  if (!workload.notes.warnings.empty()) cause += std::format(" ({})", workload.notes.warnings.front());
+  throw InputError(list_some(names), cause, "Name a trace that holds jobs");
 }
 
 }  // namespace
@@ -77,15 +77,17 @@ std::vector<std::string> workload_setting_keys() {
   return {std::string(kSubmitUnitKey), std::string(kMemoryUnitKey), std::string(kTaskTimeUnitKey)};
 }
 
-Workload load_workload(const WorkloadOptions& options, const Properties& properties, const Progress& progress) {
+void for_each_source(const WorkloadOptions& options, const Properties& properties, const Progress& progress,
+                     Notes& notes, const std::function<void(const Source&, const ReadOptions&)>& read) {
   const TraceFormat* const chosen = find_format(options.format);
   if (chosen == nullptr && !options.format.empty()) {
     throw InputError("--format", std::format("\"{}\" is not a format", printable(options.format)),
                      "Choose among " + list_some(trace_format_names()));
   }
-  std::vector<Workload> parts;
+  const std::vector<Source> sources = find_sources(options.traces, chosen, notes);
+  double done = 0;
   const auto on_update = [&](double fraction) {
-    progress.update((static_cast<double>(parts.size()) + fraction) / static_cast<double>(options.traces.size()));
+    progress.update((done + fraction) / static_cast<double>(sources.size()));
   };
   const ReadOptions read_options{
       .skip_invalid = options.skip_invalid,
@@ -94,11 +96,23 @@ Workload load_workload(const WorkloadOptions& options, const Properties& propert
                                            {{"mb", 1}, {"b", 0x1p-20}, {"kb", 0x1p-10}, {"gb", 0x1p10}, {"none", 0}}),
       .synth_task_time_unit = time_unit(properties, kTaskTimeUnitKey),
       .master_names = master_names(properties),
+      .estimator_interval_ms = properties.get_between(kEstimatorIntervalKey, 5, 1, kDayMs / kSecondMs) * kSecondMs,
       .progress = {progress.stop, on_update}};
-  for (const std::filesystem::path& trace : options.traces) {
-    parts.push_back(read_trace(trace, chosen != nullptr ? *chosen : recognise_format(trace), read_options));
+  for (const Source& source : sources) {
+    on_update(0);
+    read(source, read_options);
+    ++done;
   }
+}
+
+Workload load_workload(const WorkloadOptions& options, const Properties& properties, const Progress& progress) {
+  std::vector<Workload> parts;
+  Notes notes;
+  for_each_source(options, properties, progress, notes, [&](const Source& source, const ReadOptions& read_options) {
+    parts.push_back(read_source(source, read_options));
+  });
   Workload workload = merge(std::move(parts));
+  workload.notes.append(notes);
   require_jobs(workload, options);
   return workload;
 }

@@ -7,8 +7,11 @@
 #include "base/progress.h"
 #include "conf/properties.h"
 #include "model/workload.h"
+#include "trace/source.h"
 
 namespace yardage {
+
+inline constexpr std::string_view kEstimatorIntervalKey = "resourceestimator.timeInterval";
 
 struct WorkloadOptions {
   std::vector<std::filesystem::path> traces;
@@ -21,6 +24,10 @@ std::vector<std::string> trace_format_names();
 
 // The `yardage.*` keys that load_workload reads.
 std::vector<std::string> workload_setting_keys();
+
+// Calls `read` for each trace that the options name, with options that report on that trace's part of the progress.
+void for_each_source(const WorkloadOptions& options, const Properties& properties, const Progress& progress,
+                     Notes& notes, const std::function<void(const Source&, const ReadOptions&)>& read);
 
 // Reads the traces and merges them into one workload.
 Workload load_workload(const WorkloadOptions& options, const Properties& properties, const Progress& progress);

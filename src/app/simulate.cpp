@@ -12,6 +12,7 @@
 #include "base/staged_output.h"
 #include "conf/capacity/settings.h"
 #include "conf/keys.h"
+#include "conf/reservation_json.h"
 #include "conf/scenario_bytes.h"
 #include "results/run_folder.h"
 #include "sim/simulate.h"
@@ -40,6 +41,7 @@ void check_record_place(const SimulateOptions& options) {
   std::vector<fs::path> inputs = options.workload.traces;
   inputs.insert(inputs.end(), options.settings.conf.begin(), options.settings.conf.end());
   if (options.nodes) inputs.push_back(*options.nodes);
+  inputs.insert(inputs.end(), options.reservations.begin(), options.reservations.end());
   if (fs::exists(record, ignored) &&
       std::ranges::any_of(inputs, [&](const fs::path& input) { return is_within(record, input); })) {
     throw InputError(place, "would replace an input", "Name another file");
@@ -122,6 +124,8 @@ GivenSettings load_settings(const SettingsOptions& options) {
 Inputs load_inputs(const SimulateOptions& options, GivenSettings given, const Progress& reading) {
   if (options.scheduler) given.properties.set(key::kSchedulerClass, scheduler_class(*options.scheduler), "--scheduler");
   read_scheduler_kind(given.properties);
+  for (const fs::path& file : options.reservations)
+    std::ranges::move(read_reservations(file), std::back_inserter(given.reservations));
   const std::optional<NodeList> nodes = load_nodes(options);
   Workload workload = load_workload(options.workload, given.properties, reading);
   Scenario scenario = assemble_scenario(std::move(given), nodes, workload, options.seed);

@@ -24,6 +24,7 @@ struct SimulateOptions {
   std::optional<std::string> scheduler;        // "capacity", "fair" or "fifo"; wins over the settings.
   std::optional<std::filesystem::path> nodes;  // An SLS node file or a Rumen topology.
   std::optional<std::string> cluster;          // Instead of `nodes`, such as "200x128g:32c".
+  std::vector<std::filesystem::path> reservations;
   std::uint64_t seed = 1;
   std::optional<std::filesystem::path> out;     // The run folder.
   std::optional<std::filesystem::path> record;  // For the scheduler's calls and answers.

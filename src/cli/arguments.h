@@ -1,11 +1,11 @@
 #pragma once
 
-#include <cstdint>
 #include <expected>
-#include <filesystem>
+#include <functional>
 #include <string>
 
-#include "app/sls_commands.h"
+#include "cli/progress_line.h"
+#include "model/notes.h"
 
 namespace yardage {
 
@@ -13,18 +13,19 @@ inline constexpr int kExitBadInput = 1;
 inline constexpr int kExitBadUsage = 2;
 inline constexpr int kExitOwnFault = 70;  // EX_SOFTWARE
 
-enum class Command : std::uint8_t { kSimulate, kInspect, kConvert, kSlsRun, kRumenToSls };
-
-struct Arguments {
-  Command command = Command::kSimulate;
-  SimulateOptions options;  // Every command takes its workload and settings from here.
-  bool json = false;
-  std::string convert_to;
-  std::filesystem::path convert_out;
-  SlsOptions sls;
+struct Output {
+  std::string text;  // For standard output.
+  Notes notes;       // For standard error.
 };
 
+// A command with its arguments.
+using Action = std::function<Output(ProgressLine&)>;
+
 // After printing help, the version or a usage error, gives the exit status instead.
-std::expected<Arguments, int> parse_arguments(int argc, const char* const* argv);
+std::expected<Action, int> parse_arguments(int argc, const char* const* argv);
+
+// To standard error, from any thread.
+void say(std::string_view lead, std::string_view message);
+void say(const Notes& notes);
 
 }  // namespace yardage

@@ -19,6 +19,7 @@ class ProgressLine {
 
   // For one step of the work, such as "Reading". It must not outlive this.
   Progress step(std::string name);
+  const std::stop_token& stop() const { return stop_; }
 
  private:
   void draw(const std::string& name, double fraction_done);

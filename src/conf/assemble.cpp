@@ -7,6 +7,7 @@
 
 #include "base/words.h"
 #include "conf/assumed_cluster.h"
+#include "conf/assumed_plans.h"
 #include "conf/assumed_queues.h"
 #include "conf/capacity/settings.h"
 #include "conf/fair/allocation_file.h"
@@ -234,6 +235,10 @@ Scenario assemble_scenario(GivenSettings given, const std::optional<NodeList>& n
   if (!given.has_files) assume_maximum_allocation(cluster, properties, notes);
 
   Scenario scenario = make_scenario(properties, std::move(cluster), seed);
+  if (assume_plans(given.reservations, scenario, properties, notes)) {
+    scenario = make_scenario(properties, std::move(scenario.cluster), seed);
+  }
+  scenario.reservations = std::move(given.reservations);
   warn_if_not_counted(needs, scenario, notes);
   warn_if_memory_binds(needs, scenario, notes);
   warn_of_users_without_groups(workload, scenario, notes);

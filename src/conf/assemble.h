@@ -28,6 +28,7 @@ struct GivenSettings {
   Notes notes;
   std::optional<std::filesystem::path> allocations_named;  // As in SiteFiles.
   std::optional<std::filesystem::path> allocations_in_folder;
+  std::vector<Reservation> reservations;
 };
 
 // Reads the files and folders in order, then applies the overrides, which win even over final values.

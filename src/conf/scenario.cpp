@@ -65,7 +65,6 @@ void warn_of_unmodelled_features(const Properties& properties, Notes& notes) {
       {"yarn.resourcemanager.nodemanagers.heartbeat-interval-scaling-enable", "false", "heartbeats keep a fixed pace"},
       {"yarn.node-labels.exclusive-enforced-partitions", "", "jobs keep the labels that they ask for"},
       {"yarn.resourcemanager.placement-constraints.handler", "disabled", "containers are placed with no constraints"},
-      {"yarn.resourcemanager.reservation-system.enable", "false", "no capacity is reserved ahead of time"},
       {"yarn.resourcemanager.scheduler.autocorrect.container.allocation", "false", "asks stand as masters make them"},
       {"yarn.scheduler.configuration.store.class", "file", "queues come from the files given and not from that store"},
   });
@@ -145,6 +144,7 @@ Scenario make_scenario(const Properties& properties, Cluster cluster, std::uint6
     scenario.fair =
         std::make_shared<FairSettings>(read_fair_settings(scenario.properties, scenario.yarn, scenario.notes));
   }
+  scenario.plans = read_reservation_settings(scenario);
   warn_of_unmodelled_features(scenario.properties, scenario.notes);
   return scenario;
 }

@@ -4,11 +4,14 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/time.h"
+#include "conf/plan_settings.h"
 #include "conf/properties.h"
 #include "model/cluster.h"
 #include "model/notes.h"
+#include "model/reservation.h"
 #include "model/resources.h"
 
 namespace yardage {
@@ -45,15 +48,17 @@ struct SimulationSettings {
   TimeMs stuck_after_ms = kHourMs;    // yardage.stuck-after-ms: how long a run goes on with no task running.
 };
 
-// Everything about a run but its workload. `properties`, `cluster` and `seed` determine the rest.
+// Everything about a run but its workload. Its first four fields determine the rest.
 struct Scenario {
   Properties properties;  // Those given that bear on scheduling, expanded, with assumed values added.
   Cluster cluster;        // Sizes go by yarn.resource_names.
   std::uint64_t seed = 1;
+  std::vector<Reservation> reservations;  // Asked for when the run begins.
 
   SchedulerKind scheduler = SchedulerKind::kCapacity;
   YarnSettings yarn;
   SimulationSettings simulation;
+  ReservationSettings plans;
   std::shared_ptr<const CapacitySettings> capacity;  // Each of these two is null under another scheduler.
   std::shared_ptr<const FairSettings> fair;
   Notes notes;

@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/input_file.h"
 #include "conf/node_list.h"
+#include "conf/reservation_json.h"
 
 namespace yardage {
 namespace {
@@ -43,6 +44,9 @@ Scenario from_json(const Json& stored, const std::string& place) {
     throw InputError(place, "has no nodes of the resource types that it declares", kRemedy);
   }
   scenario.cluster = make_cluster(list, names, {}, scenario.notes);
+  for (const Json& body : stored.value("reservations", Json::array())) {
+    scenario.reservations.push_back(reservation_from_json(body, place));
+  }
   scenario.notes = {.warnings = stored.at("warnings"), .assumptions = stored.at("assumptions")};
   return scenario;
 }
@@ -65,6 +69,9 @@ void write_scenario(const Scenario& scenario, std::ostream& out) {
   field("warnings", scenario.notes.warnings);
   field("assumptions", scenario.notes.assumptions);
   field("resource_names", scenario.yarn.resource_names);
+  Json reservations = Json::array();
+  for (const Reservation& reservation : scenario.reservations) reservations.emplace_back(reservation_json(reservation));
+  if (!reservations.empty()) field("reservations", reservations);
   // A line at a time, so that a large cluster is never held as a document.
   std::string_view before = "\"nodes\":[\n";
   for (const Node& node : scenario.cluster.nodes) {

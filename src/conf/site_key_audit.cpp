@@ -25,6 +25,8 @@ constexpr auto kSiteKeys = std::to_array<std::string_view>({
     key::kResourceTypes,
     key::kSchedulerClass,
     kMonitorsKey,
+    kMaxPeriodicityKey,
+    kReservationSystemKey,
     "hadoop.user.group.static.mapping.overrides",
     "mapreduce.job.reduce.slowstart.completedmaps",
     "yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms",

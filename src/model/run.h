@@ -11,6 +11,7 @@
 #include "base/time.h"
 #include "model/cluster.h"
 #include "model/notes.h"
+#include "model/reservation.h"
 #include "model/resources.h"
 #include "model/workload.h"
 
@@ -57,9 +58,10 @@ struct JobResult {
   TimeMs ideal_ms = 0;  // Submission to finish with every container granted at once: its longest path.
   std::int64_t containers = 0;
   std::int64_t containers_preempted = 0;
-  std::int32_t restarts = 0;  // After its master was preempted.
-  ResourceSeconds lost{};     // Work that preemption made it do again.
-  std::string diagnostic;     // Why it was rejected, failed or is stuck, as a sentence.
+  std::int32_t restarts = 0;                   // After its master was preempted.
+  ResourceSeconds lost{};                      // Work that preemption made it do again.
+  std::string diagnostic;                      // Why it was rejected, failed or is stuck, as a sentence.
+  ReservationId reservation = kNoReservation;  // The one that it was submitted to.
 
   friend bool operator==(const JobResult&, const JobResult&) = default;
 };
@@ -78,8 +80,9 @@ struct QueueResult {
 struct RunResult {
   std::vector<JobResult> jobs;  // By JobId.
   std::vector<QueueResult> queues;
-  TimeMs begin_ms = 0;  // The first submission.
-  TimeMs end_ms = 0;    // The last moment at which anything moved.
+  std::vector<ReservationResult> reservations;  // By ReservationId.
+  TimeMs begin_ms = 0;                          // The first submission.
+  TimeMs end_ms = 0;                            // The last moment at which anything moved.
   std::int64_t containers = 0;
   std::int64_t containers_delayed = 0;  // Those that started more than one heartbeat after they were asked for.
   Notes notes;

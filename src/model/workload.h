@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/dates.h"
 #include "base/time.h"
 #include "model/notes.h"
 #include "model/resources.h"
@@ -151,7 +152,7 @@ struct Adjustments {
 
 // Jobs to replay. Built once, then shared by every run over it.
 struct Workload {
-  std::string format;     // "sls", "rumen", "synth" or "wtf"; several are joined by "+".
+  std::string format;     // Such as "sls"; several are joined by "+".
   std::vector<Job> jobs;  // In the trace's order, which need not be that of submission.
   std::vector<Stage> stages;
   std::vector<StageId> parents;
@@ -166,8 +167,7 @@ struct Workload {
   Adjustments adjustments;
   Notes notes;
 
-  // An origin after March 1973 is a date. No trace's own clock starts that late.
-  bool has_calendar_times() const { return origin_ms >= 100'000'000'000; }
+  bool has_calendar_times() const { return is_date(origin_ms); }
   std::span<const Stage> stages_of(const Job& job) const {
     return std::span(stages).subspan(job.first_stage, job.stage_count);
   }

@@ -7,6 +7,9 @@
 
 namespace yardage {
 
+// In a run folder.
+inline constexpr std::string_view kSavedWorkloadName = "workload.bin";
+
 // The versioned byte form that a run folder keeps. The caller checks the stream's state afterwards.
 void write_workload(const Workload& workload, std::ostream& out);
 

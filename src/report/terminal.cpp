@@ -5,6 +5,7 @@
 #include <format>
 #include <functional>
 #include <numeric>
+#include <ranges>
 #include <string_view>
 #include <vector>
 
@@ -13,7 +14,6 @@
 namespace yardage {
 namespace {
 
-constexpr std::size_t kWidth = 110;
 constexpr std::size_t kWorstQueues = 5;
 constexpr std::size_t kDiagnosesShown = 3;
 constexpr double kNotableShare = 0.15;  // Of a wait, for a reason other than the main one to be named.
@@ -29,39 +29,9 @@ constexpr std::array<std::string_view, kWaitReasonNames.size()> kReasonWords = {
     "no node with room",
     "waiting for a local node",
     "behind other jobs",
-    "reservation in the plan",
+    "at its reservation",
     "heartbeat delay",
 };
-
-// Breaks `text` into lines that hang under the end of `lead`.
-std::string paragraph(std::string_view lead, std::string_view text) {
-  const std::string safe = printable(text);
-  std::string lines(lead);
-  std::size_t column = lead.size();
-  for (const std::string_view word : split_at(safe, ' ')) {
-    if (column > lead.size() && column + 1 + word.size() > kWidth) {
-      lines += "\n" + std::string(lead.size(), ' ');
-      column = lead.size();
-    } else if (column > lead.size()) {
-      lines += ' ';
-      ++column;
-    }
-    lines += word;
-    column += word.size();
-  }
-  return lines + "\n";
-}
-
-std::string fact(std::string_view name, std::string_view text) { return paragraph(std::format("{:<13}", name), text); }
-
-std::string percent(double share) { return std::format("{:.0f}%", 100 * share); }
-
-std::string memory_words(std::int64_t memory_mb) {
-  if (memory_mb < 1024) return std::format("{} MB", memory_mb);
-  const double gigabytes = static_cast<double>(memory_mb) / 1024;
-  if (gigabytes < 1024 && memory_mb % 1024 == 0) return std::format("{} GB", memory_mb / 1024);
-  return gigabytes < 1024 ? std::format("{:.1f} GB", gigabytes) : std::format("{:.1f} TB", gigabytes / 1024);
-}
 
 std::string reasons_in_words(const WaitSplit& split_ms) {
   const double total_ms = std::ranges::fold_left(split_ms, 0.0, std::plus());
@@ -117,6 +87,11 @@ std::string outcome_facts(const Summary& summary) {
     text += fact("Deadlines",
                  std::format("{} of {} missed", with_commas(summary.deadlines_missed), with_commas(summary.deadlines)));
   }
+  if (summary.reservations_accepted + summary.reservations_refused > 0) {
+    text += fact("Reservations",
+                 std::format("{} accepted, of {:.1f} GB-hours; {} refused", with_commas(summary.reservations_accepted),
+                             summary.reserved_mb_seconds / 1024 / 3600, with_commas(summary.reservations_refused)));
+  }
   text += fact("Makespan", std::format("{}, with {}", brief_duration(summary.makespan_ms),
                                        count_of(summary.containers, "container")));
   text += fact("Utilisation", utilization_words(summary));
@@ -151,6 +126,15 @@ std::string unfinished_jobs(const Summary& summary, JobState state) {
   return text;
 }
 
+std::string refused_reservations(const Summary& summary) {
+  std::string text = summary.refusals.empty() ? "" : "\nWhy reservations were refused\n";
+  for (const Diagnosis& refusal : summary.refusals | std::views::take(kDiagnosesShown)) {
+    const std::string others = refusal.jobs > 1 ? std::format(" and {} more", with_commas(refusal.jobs - 1)) : "";
+    text += paragraph("  - ", std::format("{}{}: {}", refusal.first_job, others, refusal.text));
+  }
+  return text;
+}
+
 std::string worst_queues(const Summary& summary) {
   std::vector<const QueueSummary*> queues;
   for (const QueueSummary& queue : summary.queues) {
@@ -182,20 +166,12 @@ std::string worst_queues(const Summary& summary) {
 
 }  // namespace
 
-std::string brief_duration(TimeMs duration_ms) {
-  if (duration_ms < kSecondMs) return std::format("{} ms", duration_ms);
-  if (duration_ms < kMinuteMs) return std::format("{}.{} s", duration_ms / kSecondMs, duration_ms % kSecondMs / 100);
-  if (duration_ms < kHourMs)
-    return std::format("{}m {:02}s", duration_ms / kMinuteMs, duration_ms % kMinuteMs / kSecondMs);
-  if (duration_ms < kDayMs) return std::format("{}h {:02}m", duration_ms / kHourMs, duration_ms % kHourMs / kMinuteMs);
-  return std::format("{}d {:02}h", duration_ms / kDayMs, duration_ms % kDayMs / kHourMs);
-}
-
 std::string terminal_summary(const Summary& summary) {
   std::string text = setup_facts(summary) + "\n" + outcome_facts(summary) + worst_queues(summary);
   for (const JobState state : {JobState::kRejected, JobState::kStuck, JobState::kFailed}) {
     text += unfinished_jobs(summary, state);
   }
+  text += refused_reservations(summary);
   if (!summary.notes.assumptions.empty()) text += "\nAssumed\n";
   for (const std::string& assumption : summary.notes.assumptions) text += paragraph("  - ", assumption);
   return text;

@@ -25,11 +25,13 @@ namespace fs = std::filesystem;
 constexpr std::string_view kSummary = "summary.json";
 constexpr std::string_view kJobs = "jobs.csv";
 constexpr std::string_view kQueues = "queues.csv";
+constexpr std::string_view kReservations = "reservations.csv";
 constexpr std::string_view kContainers = "containers.parquet";
 constexpr std::string_view kTimeline = "timeline.parquet";
-constexpr std::string_view kWorkload = "workload.bin";
+constexpr std::string_view kWorkload = kSavedWorkloadName;
 constexpr std::string_view kScenario = "scenario.json";
-constexpr std::array kRunFiles = {kSummary, kJobs, kQueues, kContainers, kTimeline, kWorkload, kScenario};
+constexpr std::array kRunFiles = {kSummary,    kJobs,     kQueues,   kReservations,
+                                  kContainers, kTimeline, kWorkload, kScenario};
 
 // Together about 60 MB: enough that the run seldom waits while a row group or the workload is written.
 constexpr std::size_t kBatchRows = 1 << 14;
@@ -138,6 +140,9 @@ void RunFolder::publish(const RunResult& run, const Summary& summary, const Prog
   });
   write_file(kJobs, [&](std::ostream& out) { write_jobs_csv(workload_, run, out); });
   write_file(kQueues, [&](std::ostream& out) { write_queues_csv(summary, out); });
+  if (!run.reservations.empty()) {
+    write_file(kReservations, [&](std::ostream& out) { write_reservations_csv(workload_, run, out); });
+  }
   write_file(kSummary, [&](std::ostream& out) { out << summary_json(summary); });
   worker_.wait();
   progress.update(1);

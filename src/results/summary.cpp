@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <ranges>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -68,16 +69,15 @@ void add_utilization(Summary& summary) {
   }
 }
 
-std::vector<Diagnosis> diagnose(const Workload& workload, const RunResult& run) {
+// `each(count)` calls `count(state, text, name)` for every case.
+std::vector<Diagnosis> diagnose(const auto& each) {
   std::vector<Diagnosis> all;
   std::map<std::pair<JobState, std::string_view>, std::size_t> places;
-  for (std::size_t id = 0; id < run.jobs.size(); ++id) {
-    const JobResult& job = run.jobs[id];
-    if (job.state == JobState::kFinished) continue;
-    const auto [place, is_new] = places.try_emplace({job.state, job.diagnostic}, all.size());
-    if (is_new) all.push_back({.state = job.state, .text = job.diagnostic, .first_job = workload.jobs[id].id});
+  each([&](JobState state, const std::string& text, const std::string& name) {
+    const auto [place, is_new] = places.try_emplace({state, text}, all.size());
+    if (is_new) all.push_back({.state = state, .text = text, .first_job = name});
     ++all[place->second].jobs;
-  }
+  });
   std::ranges::stable_sort(all, std::greater(), &Diagnosis::jobs);
   std::vector<Diagnosis> commonest;
   std::map<JobState, std::size_t> kept;
@@ -85,6 +85,21 @@ std::vector<Diagnosis> diagnose(const Workload& workload, const RunResult& run) 
     if (++kept[diagnosis.state] <= kDiagnosesPerState) commonest.push_back(std::move(diagnosis));
   }
   return commonest;
+}
+
+void add_reservations(const RunResult& run, Summary& summary) {
+  summary.reservations_accepted = std::ranges::count_if(run.reservations, &ReservationResult::accepted);
+  summary.reservations_refused = std::ssize(run.reservations) - summary.reservations_accepted;
+  summary.refusals = diagnose([&](const auto& count) {
+    for (const ReservationResult& reservation : run.reservations) {
+      if (!reservation.accepted()) count(JobState::kRejected, reservation.refusal, reservation.request.name);
+    }
+  });
+  for (const auto& [request, allocation, refusal] : run.reservations) {
+    const TimeMs span_ms = std::max<TimeMs>(run.end_ms - request.arrival_ms, 0);
+    const std::int64_t occurrences = request.period_ms == 0 ? 1 : span_ms / request.period_ms + 1;
+    summary.reserved_mb_seconds += allocation.resource_seconds(kMemory) * static_cast<double>(occurrences);
+  }
 }
 
 }  // namespace
@@ -119,7 +134,6 @@ Summary summarize(const Workload& workload, const RunResult& run, RunSetup setup
                   .containers_delayed = run.containers_delayed,
                   .origin_ms = workload.origin_ms,
                   .makespan_ms = std::max<TimeMs>(run.end_ms - run.begin_ms, 0),
-                  .diagnoses = diagnose(workload, run),
                   .notes = workload.notes};
   std::vector<const JobResult*> jobs;
   for (std::size_t id = 0; id < run.jobs.size(); ++id) {
@@ -128,6 +142,12 @@ Summary summarize(const Workload& workload, const RunResult& run, RunSetup setup
     ++summary.deadlines;
     if (!met_deadline(workload.jobs[id], run.jobs[id])) ++summary.deadlines_missed;
   }
+  summary.diagnoses = diagnose([&](const auto& count) {
+    for (const auto [job, result] : std::views::zip(workload.jobs, run.jobs)) {
+      if (result.state != JobState::kFinished) count(result.state, result.diagnostic, job.id);
+    }
+  });
+  add_reservations(run, summary);
   summary.figures = figures_of(jobs);
   summary.queues = summarize_queues(run, summary.setup, summary.makespan_ms);
   add_utilization(summary);

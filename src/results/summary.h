@@ -81,6 +81,10 @@ struct Summary {
   JobFigures figures;
   std::int64_t deadlines = 0;
   std::int64_t deadlines_missed = 0;
+  std::int64_t reservations_accepted = 0;
+  std::int64_t reservations_refused = 0;
+  double reserved_mb_seconds = 0;         // Each occurrence that began within the run counts.
+  std::vector<Diagnosis> refusals;        // Of reservations, in place of jobs: the commonest few.
   PerResource utilization_by_resource{};  // Above 1 if the scheduler does not count that resource and overfills nodes.
   std::size_t dominant_resource = kMemory;  // The busiest of those that are scheduled.
   std::vector<QueueSummary> queues;

@@ -91,6 +91,10 @@ std::string summary_json(const Summary& summary) {
   }
   object["deadlines"] = summary.deadlines;
   object["deadlines_missed"] = summary.deadlines_missed;
+  object["deadlines_met"] = summary.deadlines - summary.deadlines_missed;
+  object["reservations_accepted"] = summary.reservations_accepted;
+  object["reservations_refused"] = summary.reservations_refused;
+  object["reserved_memory_mb_seconds"] = rounded(summary.reserved_mb_seconds);
   add_resources(summary, object);
   object["warnings"] = summary.notes.warnings;
   object["assumptions"] = summary.notes.assumptions;

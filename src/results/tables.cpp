@@ -4,6 +4,7 @@
 #include <array>
 #include <format>
 #include <optional>
+#include <ranges>
 #include <string_view>
 
 #include "base/words.h"
@@ -69,10 +70,11 @@ void write_jobs_csv(const Workload& workload, const RunResult& run, std::ostream
   CsvWriter csv(out);
   add_headings(csv, "job_id name queue user state submit_ms start_ms finish_ms accepted_ms wait_ms ideal_ms slowdown");
   add_reason_headings(csv);
-  add_headings(csv,
-               "tasks containers containers_preempted restarts lost_memory_mb_seconds lost_vcores_seconds deadline_ms "
-               "deadline_met observed_start_ms observed_finish_ms observed_accepted_ms observed_task_wait_ms "
-               "observed_outcome diagnostic");
+  add_headings(
+      csv,
+      "tasks containers containers_preempted restarts lost_memory_mb_seconds lost_vcores_seconds deadline_ms "
+      "deadline_met reservation observed_start_ms observed_finish_ms observed_accepted_ms observed_task_wait_ms "
+      "observed_outcome diagnostic");
   csv.end_row();
   for (JobId id = 0; id < run.jobs.size(); ++id) {
     const Job& job = workload.jobs[id];
@@ -88,8 +90,41 @@ void write_jobs_csv(const Workload& workload, const RunResult& run, std::ostream
     csv.integer(tasks).integer(result.containers).integer(result.containers_preempted).integer(result.restarts);
     csv.real(result.lost[kMemory]).real(result.lost[kVcores]).time(job.deadline_ms);
     csv.text(job.deadline_ms == kNoTime ? "" : met_deadline(job, result) ? "true" : "false");
+    csv.text(result.reservation == kNoReservation ? "" : std::to_string(result.reservation));
     add_observed(csv, workload, id);
     csv.text(result.diagnostic).end_row();
+  }
+}
+
+void write_reservations_csv(const Workload& workload, const RunResult& run, std::ostream& out) {
+  std::vector<std::int64_t> jobs(run.reservations.size());
+  std::vector<std::int64_t> missed(run.reservations.size());
+  for (const auto [job, result] : std::views::zip(workload.jobs, run.jobs)) {
+    if (result.reservation == kNoReservation) continue;
+    ++jobs[result.reservation];
+    missed[result.reservation] += job.deadline_ms != kNoTime && !met_deadline(job, result);
+  }
+  CsvWriter csv(out);
+  add_headings(csv,
+               "reservation name queue user state arrival_ms deadline_ms period_ms peak_memory_mb peak_vcores "
+               "memory_mb_seconds jobs deadlines_missed allocation diagnostic");
+  csv.end_row();
+  for (ReservationId id = 0; id < run.reservations.size(); ++id) {
+    const auto& [request, allocation, refusal] = run.reservations[id];
+    csv.integer(id)
+        .text(request.name)
+        .text(request.queue)
+        .text(request.user)
+        .text(refusal.empty() ? "accepted" : "refused");
+    csv.integer(request.arrival_ms).integer(request.deadline_ms).integer(request.period_ms);
+    csv.integer(allocation.peak().memory_mb()).integer(allocation.peak().vcores());
+    csv.real(allocation.resource_seconds(kMemory)).integer(jobs[id]).integer(missed[id]);
+    std::string steps;
+    for (const auto& [time_ms, load] : allocation.steps()) {
+      steps += std::format("{}{}:{}:{}", steps.empty() ? "" : " ", time_ms - request.arrival_ms, load.memory_mb(),
+                           load.vcores());
+    }
+    csv.text(steps).text(refusal).end_row();
   }
 }
 

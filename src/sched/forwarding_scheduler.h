@@ -49,6 +49,13 @@ class ForwardingScheduler : public Scheduler {
   void restart(AppId app, std::span<const Container> held, Decisions& decisions) override {
     inner_->restart(app, held, decisions);
   }
+  QueueId add_reservation_queue(QueueId plan, Decisions& decisions) override {
+    return inner_->add_reservation_queue(plan, decisions);
+  }
+  void divide_plan(QueueId plan, std::span<const float> fractions, Decisions& decisions) override {
+    inner_->divide_plan(plan, fractions, decisions);
+  }
+  bool move(AppId app, QueueId leaf, Decisions& decisions) override { return inner_->move(app, leaf, decisions); }
   TimeMs next_tick_ms() const override { return inner_->next_tick_ms(); }
   void tick(Decisions& decisions) override { inner_->tick(decisions); }
   void end_tick() override { inner_->end_tick(); }

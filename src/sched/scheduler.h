@@ -50,6 +50,7 @@ struct Submission {
   std::optional<std::int32_t> priority;
   // Empty for a master that runs outside the cluster and takes nothing. It starts when the application is activated.
   std::optional<SizeId> master;
+  ReservationId reservation = kNoReservation;  // One that is active now.
 };
 
 struct PlaceChange {
@@ -80,12 +81,13 @@ struct Decision {
     kUnreserve,
     kWarn,  // Chosen for preemption. Masters do not react.
     kKill,  // Preempted: its room is free already. If its master had yet to fetch it, its ask is outstanding again.
+    kEnd,   // The application has outlasted its reservation, and is to be killed.
   };
 
   Kind kind = Kind::kGrant;
   Locality locality = Locality::kAny;
   KeyId key = 0;
-  Container container;      // Only `app` for an activation.
+  Container container;      // Only `app` for an activation or an end.
   std::int32_t offers = 0;  // The key's count of scheduling opportunities afterwards, or kUncounted.
   TimeMs held_out_ms = 0;   // How long the key turned down room for the sake of locality before this grant.
 };
@@ -140,6 +142,15 @@ class Scheduler {
     check(false, "only a scheduler that preempts has applications to restart");
   }
 
+  // These three are for the plan follower. A plan's first child is for the jobs with no reservation.
+  virtual QueueId add_reservation_queue(QueueId /*plan*/, Decisions& /*decisions*/) { has_no_plans(); }
+  // Shares a plan among its children, oldest first.
+  virtual void divide_plan(QueueId /*plan*/, std::span<const float> /*fractions*/, Decisions& /*decisions*/) {
+    has_no_plans();
+  }
+  // To another queue of its plan, with all that it holds. Returns false if that queue's limits forbid it.
+  virtual bool move(AppId /*app*/, QueueId /*leaf*/, Decisions& /*decisions*/) { has_no_plans(); }
+
   // When one of Hadoop's timers next has an effect, which is after the time of the last call to `advance`, or kNever.
   // Timers come first in their millisecond, and a periodic one fires at the multiples of its period. The answer may
   // change with any call, `pass_heartbeats` and `pass_rounds` aside, and must be quick.
@@ -164,6 +175,9 @@ class Scheduler {
   virtual std::optional<WaitReason> why_waiting(AppId app) = 0;
   // Throws InvariantError if the books do not balance.
   virtual void audit() const = 0;
+
+ private:
+  [[noreturn]] static void has_no_plans() { throw InvariantError("this scheduler has no reservable queues"); }
 };
 
 // `scenario` and `topology` must outlive the scheduler. Node ids are those of `topology`.

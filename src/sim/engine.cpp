@@ -41,12 +41,13 @@ Resources counted_room(const Topology& topology, const Scheduler& scheduler) {
 }  // namespace
 
 Engine::Engine(const Workload& workload, const Scenario& scenario, const Layout& layout, Scheduler& scheduler,
-               const SimulationOptions& options, RunResult& result)
+               Bookings* bookings, const SimulationOptions& options, RunResult& result)
     : workload_(workload),
       scenario_(scenario),
       settings_(scenario.simulation),
       layout_(layout),
       scheduler_(scheduler),
+      bookings_(bookings),
       progress_(options.progress),
       result_(with_tables(result, workload)),
       sizing_(workload, scenario, layout.topology(), scheduler),
@@ -59,6 +60,7 @@ Engine::Engine(const Workload& workload, const Scenario& scenario, const Layout&
   std::iota(to_submit_.rbegin(), to_submit_.rend(), 0);
   std::ranges::stable_sort(to_submit_, std::greater(), [&](JobId job) { return workload.jobs[job].submit_ms; });
   advance(result.begin_ms);
+  if (bookings_ != nullptr) bookings_->open(decisions_);
   if (!to_submit_.empty()) push({result.begin_ms, Kind::kSubmit});
 }
 
@@ -145,7 +147,8 @@ void Engine::handle(const Event& event) {
 void Engine::apply_decisions() {
   for (const Decision& decision : decisions_) {
     if (decision.kind == Decision::Kind::kActivate) {
-      if (!settings_.overheads) start_master(*runs_[decision.container.app], nullptr);
+      // One that was moved between queues is activated a second time.
+      if (JobRun& run = *runs_[decision.container.app]; !settings_.overheads && !run.master) start_master(run, nullptr);
     } else if (decision.kind == Decision::Kind::kGrant) {
       JobRun& run = *runs_[decision.container.app];
       if (decision.key == kMasterKey) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "sim/ask_book.h"
+#include "sim/bookings.h"
 #include "sim/event_queue.h"
 #include "sim/gang_gate.h"
 #include "sim/ledger.h"
@@ -22,7 +23,7 @@ namespace yardage {
 class Engine {
  public:
   Engine(const Workload& workload, const Scenario& scenario, const Layout& layout, Scheduler& scheduler,
-         const SimulationOptions& options, RunResult& result);
+         Bookings* bookings, const SimulationOptions& options, RunResult& result);
 
   EventQueue& events() { return events_; }
   TimeMs now_ms() const { return now_ms_; }
@@ -138,6 +139,7 @@ class Engine {
 
   // In engine_jobs.cpp.
   void submit_next();
+  OrRefusal<QueueId> place(JobId id);
   OrRefusal<void> admit(JobId id);
   OrRefusal<void> submit(JobId id, std::optional<SizeId> master_size);
   void reject(JobId id, const std::string& refusal);
@@ -150,6 +152,7 @@ class Engine {
   void tick();
   void expire_later(JobRun& run);
   void expire(JobRun& run);
+  void kill(JobRun& run, std::string why);
   void preempt(JobRun& run, const Decision& kill);
   bool preempt_unstarted(JobRun& run, const Decision& kill);
   std::uint32_t cut_short(std::uint32_t slot, ContainerExit exit);
@@ -173,6 +176,7 @@ class Engine {
   const SimulationSettings& settings_;
   const Layout& layout_;
   Scheduler& scheduler_;
+  Bookings* bookings_;  // Null in a run with no plan and no reservation.
   const Progress& progress_;
   RunResult& result_;
 

@@ -32,12 +32,22 @@ void Engine::reject(JobId id, const std::string& refusal) {
   result_.jobs[id].diagnostic = refusal + ".";
 }
 
+// A job is submitted to the queue of its pipeline's reservation, whichever one the trace names.
+OrRefusal<QueueId> Engine::place(JobId id) {
+  const Job& job = workload_.jobs[id];
+  ReservationId& reservation = result_.jobs[id].reservation;
+  if (bookings_ != nullptr) reservation = bookings_->of_pipeline(id, decisions_);
+  if (reservation != kNoReservation) return bookings_->queue_of(reservation);
+  const std::string_view named = job.queue == kNoName ? std::string_view("default") : workload_.names[job.queue];
+  OrRefusal<QueueId> leaf = scheduler_.place({named, user_of(workload_, job), workload_.names[job.name]}, decisions_);
+  add_queues();
+  if (leaf && bookings_ != nullptr) reservation = bookings_->of_its_own(id, *leaf, decisions_);
+  return leaf;
+}
+
 OrRefusal<void> Engine::admit(JobId id) {
   const Job& job = workload_.jobs[id];
-  const std::string_view named = job.queue == kNoName ? std::string_view("default") : workload_.names[job.queue];
-  const OrRefusal<QueueId> leaf =
-      scheduler_.place({named, user_of(workload_, job), workload_.names[job.name]}, decisions_);
-  add_queues();
+  const OrRefusal<QueueId> leaf = place(id);
   apply_decisions();
   if (!leaf) return std::unexpected(leaf.error());
   const QueueId queue = result_.jobs[id].queue = *leaf;
@@ -56,8 +66,11 @@ OrRefusal<void> Engine::submit(JobId id, std::optional<SizeId> master_size) {
   const auto app = static_cast<AppId>(runs_.size());
   runs_.emplace_back();
   const std::optional<std::int32_t> priority = job.priority == kUnstated ? std::nullopt : std::optional(job.priority);
+  // A parallel job may have been held back until its reservation was over.
+  ReservationId& reservation = result_.jobs[id].reservation;
+  if (reservation != kNoReservation && !bookings_->is_active(reservation)) reservation = kNoReservation;
   OrRefusal<void> accepted =
-      scheduler_.submit({app, queue, user_of(workload_, job), priority, master_size}, decisions_);
+      scheduler_.submit({app, queue, user_of(workload_, job), priority, master_size, reservation}, decisions_);
   if (!accepted) return accepted;
 
   runs_[app] = std::make_unique<JobRun>(JobRun{.job = id,
@@ -69,7 +82,7 @@ OrRefusal<void> Engine::submit(JobId id, std::optional<SizeId> master_size) {
                                                .master_size = master_size,
                                                .in_line_ms = now_ms_ - job.submit_ms,
                                                .master_asked_ms = job.submit_ms,
-                                               .tracked = preempts_});
+                                               .tracked = preempts_ || reservation != kNoReservation});
   expire_later(*runs_[app]);
   ++live_jobs_;
   if (master_size) ledger_.add_pending(queue, scheduler_.size(*master_size), 1);
@@ -158,6 +171,7 @@ void Engine::close() {
                             : stuck_diagnostic(reason, result_.queues[run->queue].path, scenario_);
   }
   close_parallel_jobs();
+  if (bookings_ != nullptr) bookings_->close();
   scheduler_.add_shares(result_.queues);
   ledger_.close();
 }

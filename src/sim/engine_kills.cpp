@@ -1,4 +1,4 @@
-// The engine's handling of work that is cut short: preempted containers and masters, and jobs past their lifetime.
+// The engine's handling of work that is cut short: preempted containers and masters, and jobs that outlive a limit.
 
 #include <algorithm>
 #include <format>
@@ -11,9 +11,12 @@ namespace yardage {
 
 void Engine::tick() {
   scheduler_.tick(decisions_);
-  Decisions kills;
-  std::ranges::copy_if(decisions_, std::back_inserter(kills),
-                       [](const Decision& decision) { return decision.kind == Decision::Kind::kKill; });
+  const auto of_kind = [&](Decision::Kind kind) {
+    return decisions_ | std::views::filter([kind](const Decision& decision) { return decision.kind == kind; }) |
+           std::ranges::to<Decisions>();
+  };
+  const Decisions kills = of_kind(Decision::Kind::kKill);
+  const Decisions ends = of_kind(Decision::Kind::kEnd);
   apply_decisions();
 
   // The scheduler has freed all of these, so a job restarts only once each is off its books.
@@ -24,6 +27,10 @@ void Engine::tick() {
     preempt(run, kill);
   }
   for (const AppId app : headless) restart(*runs_[app]);
+  for (const Decision& end : ends) {
+    JobRun* run = runs_[end.container.app].get();
+    if (run != nullptr && !run->exited) kill(*run, "It was killed when its reservation ended.");
+  }
   scheduler_.end_tick();
   abandoned_ = !kills.empty() && to_submit_.empty() &&
                now_ms_ - last_progress_ms_ > settings_.stuck_after_ms + 2 * longest_loss_ms_;
@@ -158,15 +165,19 @@ void Engine::expire_later(JobRun& run) {
 }
 
 void Engine::expire(JobRun& run) {
-  --expected_events_;
+  kill(run, std::format("It was killed after the {} s that {} lets an application live.",
+                        scheduler_.lifetime_ms(run.queue) / kSecondMs, result_.queues[run.queue].path));
+}
+
+void Engine::kill(JobRun& run, std::string why) {
+  expected_events_ -= std::exchange(run.expires, false);
   JobResult& result = result_.jobs[run.job];
   if (result.start_ms == kNoTime) result.accepted_ms = now_ms_ - workload_.jobs[run.job].submit_ms;
   const std::vector<Container> held = abort_attempt(run, ContainerExit::kKilled);
   settle_waits(run);
   result.state = JobState::kFailed;
   result.finish_ms = now_ms_;
-  result.diagnostic = std::format("It was killed after the {} s that {} lets an application live.",
-                                  scheduler_.lifetime_ms(run.queue) / kSecondMs, result_.queues[run.queue].path);
+  result.diagnostic = std::move(why);
   remove(run, held);
   retry_gangs();
 }

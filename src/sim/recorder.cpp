@@ -214,6 +214,12 @@ std::unique_ptr<Scheduler> record_calls(std::unique_ptr<Scheduler> scheduler, co
     throw InputError("--record", "a run with yardage.overheads=none has no heartbeats for Hadoop to replay",
                      "Leave out one of the two");
   }
+  if (!scenario.plans.plans.empty()) {
+    throw InputError(
+        "--record",
+        std::format("{} is reservable, and the call log holds no plans", scenario.plans.plans.begin()->first),
+        "Leave out one of the two");
+  }
   for (const std::string& key : {capacity_key("schedule-asynchronously.enable"),
                                  capacity_key("multi-node-placement-enabled"), std::string(key::kOpportunistic)}) {
     if (!scenario.properties.get_bool(key, false) || (!scenario.capacity && key != key::kOpportunistic)) continue;

@@ -68,7 +68,14 @@ RunResult simulate(const Workload& workload, const Scenario& scenario, const Sim
     scheduler = record_calls(std::move(scheduler), scenario, layout, result.begin_ms, *options.record);
   }
 
-  Engine engine(workload, scenario, layout, *scheduler, options, result);
+  std::optional<Bookings> bookings;
+  if (!scenario.plans.plans.empty() || !scenario.reservations.empty()) {
+    auto system = std::make_unique<ReservationSystem>(std::move(scheduler), scenario, workload.origin_ms);
+    bookings.emplace(workload, scenario, *system, result);
+    scheduler = std::move(system);
+  }
+
+  Engine engine(workload, scenario, layout, *scheduler, bookings ? &*bookings : nullptr, options, result);
   if (scenario.simulation.overheads) {
     run_with_heartbeats(engine, *scheduler, layout, scenario.simulation);
   } else {

@@ -22,6 +22,8 @@ std::string stuck_diagnostic(std::optional<WaitReason> reason, std::string_view 
                          fair ? "maxResources" : "maximum capacity", queue);
     case WaitReason::kUserLimit:
       return std::format("Its user's masters take up the whole user limit of {} (user-limit-factor).", queue);
+    case WaitReason::kPlanReservation:
+      return std::format("Its master takes up all that its reservation in {} allows (user-limit-factor).", queue);
     case WaitReason::kLabel:
       return "The nodes that its label allows have no room for its next container, although others have.";
     case WaitReason::kClusterFull:

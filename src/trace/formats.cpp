@@ -6,9 +6,12 @@
 
 #include "base/input_file.h"
 #include "base/words.h"
+#include "model/workload_bytes.h"
+#include "trace/logs/logs.h"
 #include "trace/reading.h"
 #include "trace/rumen/rumen.h"
 #include "trace/sls/sls.h"
+#include "trace/source.h"
 #include "trace/synth/synth.h"
 #include "trace/topology.h"
 #include "trace/wtf/wtf.h"
@@ -64,17 +67,31 @@ FirstKey first_known_key(std::string_view head) {
     throw InputError(path.string(), "this is a list of nodes, not a trace", "Give it with --nodes");
   }
   throw InputError(path.string(), "this is not a trace in a known format",
-                   "Name an SLS, Rumen or Synth JSON file or a WTF folder, or choose with --format");
+                   "See docs/workloads.md for the formats, or choose one with --format");
 }
 
 bool is_sls_file(const fs::path& path) {
   return fs::is_regular_file(path) && first_known_key(head_of(path)).format == find_format("sls");
 }
 
+bool is_run_folder(const fs::path& folder) { return fs::exists(folder / kSavedWorkloadName); }
+
+void read_run(Reading& reading) { reading.builder.workload() = read_workload(reading.path / kSavedWorkloadName); }
+
+const TraceFormat* format_of_head(std::string_view head) {
+  // No text has a zero byte, and an archive of text files does.
+  head = head.substr(0, head.find('\0'));
+  const std::size_t first = head.find_first_not_of(" \t\r\n\xef\xbb\xbf");
+  for (const TraceFormat& format : trace_formats()) {
+    if (format.is_head != nullptr && first < head.size() && head[first] != '{' && format.is_head(head)) return &format;
+  }
+  return first_known_key(head).format;
+}
+
 }  // namespace
 
 std::span<const TraceFormat> trace_formats() {
-  static const std::array<TraceFormat, 4> formats = {{
+  static const std::array<TraceFormat, 7> formats = {{
       {"sls",
        {"num.nodes", "am.type", "job.id", "job.start.ms", "job.queue.name", "job.tasks"},
        read_sls,
@@ -82,7 +99,22 @@ std::span<const TraceFormat> trace_formats() {
        is_sls_file},
       {"rumen", {"jobID", "mapTasks", "reduceTasks", kTopologyKey}, read_rumen},
       {"synth", {"num_jobs", "rand_seed", "workloads"}, read_synth},
-      {"wtf", {}, read_wtf, write_wtf, is_written_wtf},
+      {.name = "run", .read = read_run, .is_folder = is_run_folder},
+      {.name = "wtf",
+       .read = read_wtf,
+       .write = write_wtf,
+       .may_replace = is_written_wtf,
+       .is_head = [](std::string_view head) { return head.starts_with(kParquetMagic); },
+       .is_folder = is_wtf_folder},
+      {.name = "rm-log",
+       .read = [](Reading& reading) { read_scanned(reading, scan_manager_log); },
+       .is_head = is_manager_log,
+       .scan = scan_manager_log,
+       .joins_files = true},
+      {.name = "estimator",
+       .read = [](Reading& reading) { read_scanned(reading, scan_estimator_log); },
+       .is_head = is_estimator_log,
+       .scan = scan_estimator_log},
   }};
   return formats;
 }
@@ -92,27 +124,31 @@ const TraceFormat* find_format(std::string_view name) {
   return found == trace_formats().end() ? nullptr : &*found;
 }
 
+const TraceFormat* format_of_file(const fs::path& file) { return format_of_head(head_of(file)); }
+
+const TraceFormat* format_of_folder(const fs::path& folder) {
+  for (const TraceFormat& format : trace_formats()) {
+    if (format.is_folder != nullptr && format.is_folder(folder)) return &format;
+  }
+  return nullptr;
+}
+
 const TraceFormat& recognise_format(const fs::path& path) {
   std::error_code left_to_opening;
   const fs::file_status status = fs::status(path, left_to_opening);
-  if (fs::is_directory(status)) return *find_format("wtf");
+  if (const TraceFormat* format = fs::is_directory(status) ? format_of_folder(path) : nullptr) return *format;
   if (fs::is_other(status)) {
     throw InputError(path.string(), "a pipe can be read only once, so its format cannot be recognised first",
                      "Name the format with --format");
   }
   const std::string head = head_of(path);
-  if (head.starts_with(kParquetMagic)) return *find_format("wtf");
-  // JSON has no zero bytes, and an archive of JSON files does.
-  const TraceFormat* format = first_known_key(std::string_view(head).substr(0, head.find('\0'))).format;
+  const TraceFormat* format = format_of_head(head);
   if (format == nullptr) refuse_unknown(path, head);
   return *format;
 }
 
 Workload read_trace(const fs::path& path, const TraceFormat& format, const ReadOptions& options) {
-  Reading reading(path, options);
-  reading.builder.workload().format = format.name;
-  format.read(reading);
-  return reading.finish();
+  return read_source({&format, path, {path}}, options);
 }
 
 std::optional<std::vector<Host>> read_topology(const fs::path& path) {

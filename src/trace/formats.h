@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/job_record.h"
 #include "model/workload.h"
 #include "trace/read_options.h"
 
@@ -22,15 +23,23 @@ struct TraceFormat {
   Notes (*write)(const Workload& workload, const std::filesystem::path& path, const Progress& progress) = nullptr;
   // True if `path` holds nothing but a trace of this format, so that `write` may replace it.
   bool (*may_replace)(const std::filesystem::path& path) = nullptr;
+  // For a format that is not JSON: whether the beginning of a file, or a whole folder, is of it.
+  bool (*is_head)(std::string_view head) = nullptr;
+  bool (*is_folder)(const std::filesystem::path& folder) = nullptr;
+  // Tells what each job held, without making a workload. Null unless the format records that.
+  void (*scan)(Reading& reading, const JobSink& sink) = nullptr;
+  bool joins_files = false;  // All files of this format make one trace.
 };
 
 std::span<const TraceFormat> trace_formats();
 // Null if there is none of that name.
 const TraceFormat* find_format(std::string_view name);
-// By content. Throws InputError if it is of no known format.
+// By content. The first two give null, and the third throws InputError, if it is of no known format.
+const TraceFormat* format_of_file(const std::filesystem::path& file);
+const TraceFormat* format_of_folder(const std::filesystem::path& folder);
 const TraceFormat& recognise_format(const std::filesystem::path& path);
 
-// Job ids may still repeat: see workload/merge.h.
+// One file or folder. See source.h for several.
 Workload read_trace(const std::filesystem::path& path, const TraceFormat& format, const ReadOptions& options);
 
 }  // namespace yardage

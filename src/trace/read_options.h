@@ -17,6 +17,7 @@ struct ReadOptions {
   double wtf_memory_unit_mb = 1;
   TimeUnit synth_task_time_unit = TimeUnit::kAuto;
   std::map<std::string, MasterKind, std::less<>> master_names;  // A site's own, from yarn.sls.am.type.*.
+  TimeMs estimator_interval_ms = 5 * kSecondMs;                 // How long a sample of the estimator's own log lasts.
   Progress progress;
 };
 

@@ -53,6 +53,7 @@ class Reading {
   Workload finish();
 
   const std::filesystem::path path;
+  std::vector<std::filesystem::path> files;  // For a format that joins them.
   const ReadOptions& options;
   WorkloadBuilder builder;
 

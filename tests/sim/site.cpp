@@ -103,11 +103,13 @@ Site& Site::queues(const std::string& parent, const std::vector<std::pair<std::s
 JobId Site::add(const SimpleJob& job) {
   const JobId id = jobs.add_job(
       {.id = std::to_string(jobs.workload().jobs.size()),
+       .name = jobs.name(job.name),
        .queue = jobs.name(job.queue),
        .user = jobs.name(job.user),
        .master_request = jobs.request({.size = Resources::of(job.master_mb, 1), .label = jobs.name(job.label)}),
        .priority = job.priority,
-       .submit_ms = job.submit_ms});
+       .submit_ms = job.submit_ms,
+       .deadline_ms = job.deadline_ms});
   jobs.add_stage(
       jobs.request(
           {.size = Resources::of(job.task_mb, 1), .label = jobs.name(job.label), .opportunistic = job.opportunistic}),
@@ -125,7 +127,7 @@ Outcomes Site::run(SimulationOptions options, Log log) const {
 
   std::ofstream file;
   const char* folder = std::getenv("YARDAGE_CALL_LOGS");
-  if (folder != nullptr && scenario.simulation.overheads && log == Log::kYes) {
+  if (folder != nullptr && scenario.simulation.overheads && scenario.plans.plans.empty() && log == Log::kYes) {
     file.open(std::filesystem::path(folder) / log_name());
     options.record = &file;
   }

@@ -38,6 +38,8 @@ class Site {
     std::int32_t priority = kUnstated;
     std::string label;
     bool opportunistic = false;
+    std::string name;
+    TimeMs deadline_ms = kNoTime;
   };
 
   // As --cluster takes it, or empty for no nodes. There is one queue, root.default, until others are set.
@@ -53,6 +55,7 @@ class Site {
   // Such as queues("root", {{"a", 25}, {"b", 75}}).
   Site& queues(const std::string& parent, const std::vector<std::pair<std::string, double>>& children);
   JobId add(const SimpleJob& job);
+  void reserve(const Reservation& reservation) { given_.reservations.push_back(reservation); }
 
   // If $YARDAGE_CALL_LOGS names a folder, the run's call log is left there for `./dev conformance` to replay.
   enum class Log : std::uint8_t { kYes, kNo };

@@ -83,6 +83,7 @@ OrRefusal<QueueId> Catalog::place(const Applicant& applicant, TimeMs now_ms) {
   const OrRefusal<QueueId> id = found != nullptr ? found->id : create(name, now_ms);
   if (!id) return id;
   const QueueEntry& queue = queues_[*id];
+  if (queue.reservable) return queue.children.front();
   if (!queue.leaf)
     return std::unexpected(std::format("Queue {} is a parent, and only leaf queues take jobs", queue.path));
   if (queue.origin == Creation::kManaged && !*mapped) {

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -88,6 +89,11 @@ class Catalog {
   void note_submission(QueueId leaf, TimeMs now_ms) { queues_[leaf].last_submission_ms = now_ms; }
   // An application has come, gone or passed a parallel limit.
   void note_change(QueueId leaf) { to_manage_ |= queues_[leaf].origin == Creation::kManaged; }
+
+  // Gives a plan one more queue for reservations, with no capacity.
+  QueueId add_reservation_queue(QueueId plan);
+  // Shares a plan among its children, in their order.
+  void divide_plan(QueueId plan, std::span<const float> fractions);
 
   // When one of the two monitors of created queues may next have work, after `now_ms`; or kNever.
   TimeMs next_tick_ms(TimeMs now_ms) const;

@@ -1,4 +1,5 @@
-// How the catalog creates queues as jobs arrive, hands capacity to managed leaves, and deletes idle queues.
+// How the catalog creates queues as jobs arrive, hands capacity to managed leaves and reservations, and deletes idle
+// queues.
 #include <algorithm>
 #include <cmath>
 #include <format>
@@ -175,6 +176,32 @@ void Catalog::entitle(QueueEntry& leaf, std::size_t label, bool granted) {
       leaf.absolute() && share.absolute_capacity > 0 ? model.least : Arithmetic::scale(total, share.absolute_capacity);
   share.maximum = Arithmetic::scale(total, share.absolute_maximum);
   if (!granted) share.least = {};
+}
+
+QueueId Catalog::add_reservation_queue(QueueId plan) {
+  QueueEntry& parent = queues_[plan];
+  QueueSettings settings = settings_.queues[parent.children.front()];
+  settings.name = std::format("reservation-{}", count());
+  settings.path = std::format("{}.{}", parent.path, settings.name);
+  settings.origin = Creation::kReserved;
+  settings.claims.at("").percent = 0;
+  QueueEntry& queue = add(settings);
+  list(queue);
+  parent.children.push_back(queue.id);
+  update(parent);
+  owner_->created(queue);
+  owner_->updated(parent);
+  return queue.id;
+}
+
+void Catalog::divide_plan(QueueId plan, std::span<const float> fractions) {
+  QueueEntry& parent = queues_[plan];
+  for (const auto [child, fraction] : std::views::zip(parent.children, fractions)) {
+    queues_[child].shares.front().capacity = fraction;
+    queues_[child].shares.front().absolute_capacity = 0;
+  }
+  update(parent);
+  owner_->updated(parent);
 }
 
 void Catalog::manage_leaves() {

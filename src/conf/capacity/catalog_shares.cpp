@@ -103,7 +103,7 @@ void Catalog::set_application_limits(QueueEntry& leaf) const {
   if (most < 0 && same_for_all && !leaf.absolute()) {
     most = base;
   } else if (most < 0) {
-    for (const Share& share : leaf.shares) {
+    for (const Share& share : leaf.in_plan() ? queues_[leaf.parent].shares : leaf.shares) {
       if (share.configured) most = std::max(most, java_int(static_cast<float>(base) * share.absolute_capacity));
     }
   }

@@ -28,7 +28,6 @@ constexpr Gap kLazyPreemption{"Lazy preemption", "victims are killed when their 
 constexpr Gap kPriorityPreemption{"Preemption by queue priority", "only guarantees and user limits cause preemption",
                                   kMonitorsKey};
 constexpr Gap kPriorityMappings{"Workflow priority mappings", "jobs keep their own priorities"};
-constexpr Gap kReservable{"Reservable queues", "they run as plain leaves"};
 
 struct Setting {
   std::string_view name;                // One * stands for any text.
@@ -124,7 +123,7 @@ constexpr auto kQueueSettings = std::to_array<Setting>({
     of_leaves("ordering-policy.fair.enable-size-based-weight"),
     {"priority"},
     {"queues"},
-    {"reservable", &kReservable},
+    {"reservable"},
     {"reservation-agent"},
     {"reservation-enforcement-window"},
     {"reservation-move-on-expiry"},
@@ -161,6 +160,11 @@ std::string with_suggestion(std::string warning, std::string_view meant) {
   return meant.empty() ? std::move(warning) : std::format("{} Did you mean {}?", warning, meant);
 }
 
+// A plan hands its limits on users and applications to the queues of its reservations.
+bool applies_to_plan(const QueueSettings& queue, const Setting& setting) {
+  return queue.reservable && (setting.name.contains("user-limit") || setting.name == "maximum-applications");
+}
+
 class KeyAudit {
  public:
   KeyAudit(const Properties& properties, std::span<const QueueSettings> queues) : properties_(properties) {
@@ -181,7 +185,8 @@ class KeyAudit {
       const auto queue = queues_.find(path);
       if (queue == queues_.end() && may_be_created(path)) return add_known(key, *setting);
       if (queue == queues_.end()) return missing_queues_[std::string(path)].push_back(key);
-      if (setting->leaves_only && !queue->second->leaf) on_parents_.push_back(key);
+      if (setting->leaves_only && !queue->second->leaf && !applies_to_plan(*queue->second, *setting))
+        on_parents_.push_back(key);
       return add_known(key, *setting);
     }
     unknown_.push_back(key);

@@ -50,6 +50,7 @@ class TreeReader {
     const QueueSettings above_root{.maximum_allocation = reader_.yarn.maximum_allocation};
     reader_.read(id == 0 ? above_root : queues_[queue.parent], configured_labels(properties_, queue.path), queue);
     queues_.push_back(std::move(queue));
+    if (names.empty() && properties_.get_bool(capacity_key(queues_[id].path, "reservable"), false)) make_plan(id);
 
     for (const std::string& name : names) {
       const std::string path = std::format("{}.{}", queues_[id].path, name);
@@ -62,6 +63,26 @@ class TreeReader {
     }
     if (!names.empty()) check_division(properties_, reader_.arithmetic, queues_, queues_[id]);
     if (queues_[id].creates == Creation::kManaged) read_leaf_template(reader_, queues_[id]);
+  }
+
+  // Its first child has all of it until something is reserved.
+  void make_plan(QueueId id) {
+    QueueSettings& plan = queues_[id];
+    const std::string name = plan.name + std::string(kDefaultQueueSuffix);
+    QueueSettings child{.name = name,
+                        .path = std::format("{}.{}", plan.path, name),
+                        .parent = id,
+                        .leaf = true,
+                        .origin = Creation::kUnreserved};
+    reader_.read(plan, configured_labels(properties_, child.path), child);
+    child.claims = {{"", {.percent = 100, .master_share = child.claims.at("").master_share}}};
+    child.user_limit_percent = plan.user_limit_percent;
+    child.user_limit_factor = plan.user_limit_factor;
+    child.stated_max_applications = plan.stated_max_applications;
+    plan.leaf = false;
+    plan.reservable = true;
+    plan.children = {static_cast<QueueId>(queues_.size())};
+    queues_.push_back(std::move(child));
   }
 
   const QueueReader& reader_;

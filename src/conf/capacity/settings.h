@@ -45,8 +45,10 @@ using Claims = std::map<std::string, Claim, std::less<>>;
 // How a queue comes to exist, or how its children do.
 enum class Creation : std::uint8_t {
   kListed,
-  kManaged,   // auto-create-child-queue
-  kFlexible,  // auto-queue-creation-v2
+  kManaged,     // auto-create-child-queue
+  kFlexible,    // auto-queue-creation-v2
+  kUnreserved,  // In a plan, for the jobs with no reservation.
+  kReserved,    // In a plan, for one reservation at a time.
 };
 
 // One queue of capacity-scheduler.xml, with defaults and inheritance applied. Floats hold exactly Hadoop's values.
@@ -61,6 +63,7 @@ struct QueueSettings {
   Creation creates = Creation::kListed;
   bool strict = false;  // It refuses a managed leaf that it has no capacity for, and never takes capacity back.
   Claims claims;
+  bool reservable = false;  // A plan: it is written as a leaf, but is the parent of the two kinds of queue above.
 
   bool running = true;
   std::int32_t priority = 0;
@@ -84,6 +87,7 @@ struct QueueSettings {
   std::map<std::string, float, std::less<>> user_weights;
 
   bool absolute() const { return claims.at("").absolute; }
+  bool in_plan() const { return origin == Creation::kUnreserved || origin == Creation::kReserved; }
   TimeMs lifetime_ms() const {
     return lifetime_s > 0 && lifetime_s < kMaxTimeMs / kSecondMs ? lifetime_s * kSecondMs : kNever;
   }

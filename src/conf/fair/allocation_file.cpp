@@ -14,10 +14,9 @@
 namespace yardage {
 namespace {
 
-// They change no decision while the reservation system is off.
-constexpr auto kIdleElements =
-    std::to_array<std::string_view>({"aclAdministerReservations", "aclListReservations", "aclSubmitReservations",
-                                     "reservation-agent", "reservation-planner", "reservation-policy"});
+// They change no decision while ACLs on reservations are off and the cluster keeps its size.
+constexpr auto kIdleElements = std::to_array<std::string_view>(
+    {"aclAdministerReservations", "aclListReservations", "aclSubmitReservations", "reservation-planner"});
 constexpr std::size_t kMaxSlips = 20;
 
 bool is_queue(pugi::xml_node element) {
@@ -151,7 +150,8 @@ class AllocationReader {
                        std::format("{} is a parent queue, and cannot have <{}>", path, for_leaves),
                        "Move it to the leaves");
     }
-    if (parent || queue.child("reservation")) set(fair_key(path, "type"), "parent", queue);
+    if (parent) set(fair_key(path, "type"), "parent", queue);
+    if (queue.child("reservation")) set(fair_key(path, "reservation"), "true", queue);
     if (children_.contains(path)) set(fair_key(path, "queues"), children_[path], queue);
   }
 

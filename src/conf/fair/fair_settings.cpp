@@ -117,7 +117,9 @@ class QueueReader {
   void read_queue(const std::string& path, FairQueueSettings queue, std::size_t depth) {
     read_own(path, queue);
     const std::string list_key = fair_key(path, "queues");
-    const std::vector<std::string> children = properties_.get_list(list_key);
+    std::vector<std::string> children = properties_.get_list(list_key);
+    queue.reservable = depth > 0 && children.empty() && properties_.get_bool(fair_key(path, "reservation"), false);
+    if (queue.reservable) children = {path.substr(path.rfind('.') + 1) + std::string(kDefaultQueueSuffix)};
     queue.leaf = depth > 0 && children.empty() && properties_.get_trimmed(fair_key(path, "type"), "") != "parent";
     if (!settings_.queues.emplace(path, queue).second) return;
     for (const std::string& name : children) {

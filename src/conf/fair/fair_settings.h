@@ -29,6 +29,7 @@ inline bool allows_child(FairPolicy parent, FairPolicy child) {
 // One queue of an allocation file, with the file's defaults and inheritance applied.
 struct FairQueueSettings {
   bool leaf = true;
+  bool reservable = false;  // A plan, whose first child is for the jobs with no reservation.
   FairPolicy policy = FairPolicy::kFair;
   float weight = 1;
   Resources minimum;

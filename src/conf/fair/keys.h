@@ -24,6 +24,8 @@ inline constexpr auto kFairDefaultElements = std::to_array<std::string_view>({
     "queueMaxAMShareDefault",
     "queueMaxAppsDefault",
     "queueMaxResourcesDefault",
+    "reservation-agent",
+    "reservation-policy",
     "userMaxAppsDefault",
 });
 
@@ -40,6 +42,7 @@ inline constexpr auto kFairQueueElements = std::to_array<std::string_view>({
     "maxRunningApps",
     "minResources",
     "minSharePreemptionTimeout",
+    "reservation",
     "schedulingPolicy",
     "weight",
 });

@@ -70,27 +70,45 @@ void Admission<N>::add(App<N>& app, TimeMs now_ms, Decisions& decisions) {
 template <std::size_t N>
 void Admission<N>::remove(App<N>& app, TimeMs now_ms, Decisions& decisions) {
   check(app.asks.empty(), "an application ends with no ask");
+  --apps_;
+  leave_leaf(app, now_ms, decisions);
+  if (app.standing == Standing::kParked) {
+    std::erase(account_of(app.user_name).parked, &app);
+  } else {
+    unpark_after(app, now_ms, decisions);
+  }
+}
+
+template <std::size_t N>
+void Admission<N>::move(App<N>& app, Leaf<N>& to, TimeMs now_ms, Decisions& decisions) {
+  leave_leaf(app, now_ms, decisions);
+  app.leaf = &to;
+  app.user = &to.users.named(app.user_name);
+  ++to.apps;
+  to.users.remember(*app.user);
+  if (app.standing != Standing::kParked) return unpark(app, now_ms, decisions);
+  to.parked.insert(std::ranges::upper_bound(to.parked, app.submit_ms, {}, &App<N>::submit_ms), &app);
+}
+
+template <std::size_t N>
+void Admission<N>::leave_leaf(App<N>& app, TimeMs now_ms, Decisions& decisions) {
   Leaf<N>& leaf = *app.leaf;
   prepare(leaf, now_ms);
-  --apps_;
   --leaf.apps;
   if (app.standing == Standing::kActive) {
     leaf.active.erase(app);
-    if (app.to_rerank) std::erase(leaf.to_rerank, &app);
+    if (std::exchange(app.to_rerank, false)) std::erase(leaf.to_rerank, &app);
     leaf.in[app.master_partition].masters_used -= app.master_size;
     app.user->in[app.master_partition].masters_used -= app.master_size;
   } else if (app.standing == Standing::kInactive) {
     leave_line(waiting_[&leaf], app);
   } else {
     std::erase(leaf.parked, &app);
-    std::erase(account_of(app.user_name).parked, &app);
   }
   leaf.users.count_apps(*app.user, app.standing == Standing::kInactive ? -1 : 0,
                         app.standing == Standing::kActive ? -1 : 0);
   activate_waiting(leaf, decisions);
-  if (app.standing == Standing::kParked) return;
-  count_unparked(app, -1);
-  unpark_after(app, now_ms, decisions);
+  if (app.standing != Standing::kParked) count_unparked(app, -1);
 }
 
 template <std::size_t N>

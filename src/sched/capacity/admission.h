@@ -27,6 +27,8 @@ class Admission {
   OrRefusal<void> check_counts(Leaf<N>& leaf, std::string_view user) const;
   void add(App<N>& app, TimeMs now_ms, Decisions& decisions);
   void remove(App<N>& app, TimeMs now_ms, Decisions& decisions);
+  // To a sibling leaf, where it must pass the AM limit again.
+  void move(App<N>& app, Leaf<N>& to, TimeMs now_ms, Decisions& decisions);
 
   // Comes before the leaf's users or shares change.
   void prepare(Leaf<N>& leaf, TimeMs now_ms);
@@ -54,6 +56,7 @@ class Admission {
   void count_unparked(const App<N>& app, std::int32_t change);
   void unpark(App<N>& app, TimeMs now_ms, Decisions& decisions);
   void unpark_after(const App<N>& removed, TimeMs now_ms, Decisions& decisions);
+  void leave_leaf(App<N>& app, TimeMs now_ms, Decisions& decisions);
   void leave_line(Waiting& waiting, const App<N>& app);
   void update_master_limits(Leaf<N>& leaf) const;
   void activate(App<N>& app, Decisions& decisions);

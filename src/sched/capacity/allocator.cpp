@@ -257,6 +257,33 @@ void Allocator<N>::drop_reservations(App<N>& app, Decisions& decisions) {
 }
 
 template <std::size_t N>
+void Allocator<N>::move(App<N>& app, Decisions& decisions, const std::function<void()>& change_leaf) {
+  const auto count_keys = [&](std::int32_t sign) {
+    for (PartitionId partition = 0; partition < app.in.size(); ++partition) {
+      for (Queue<N>* queue : app.leaf->path(partition)) queue->outstanding_keys += sign * app.in[partition].keys;
+    }
+  };
+  drop_reservations(app, decisions);
+  reasons_.forget(app);
+  count_keys(-1);
+  std::vector<Vec> used;
+  for (PartitionId partition = 0; partition < app.in.size(); ++partition) {
+    refund(app, partition, used.emplace_back(app.in[partition].used));
+  }
+  if (app.standing == Standing::kActive && !app.asks.empty()) app.leaf->asking.erase(app);
+  if (std::exchange(app.counted_as_asking, false)) app.leaf->users.remove_asking_app(*app.user, change_ms());
+
+  change_leaf();
+
+  disturb(*app.leaf);
+  count_keys(1);
+  for (PartitionId partition = 0; partition < app.in.size(); ++partition) charge(app, partition, used[partition]);
+  reasons_.app_changed(app);
+  app.counted_as_asking = !app.asks.empty() && app.user->active_apps > 0;
+  if (app.counted_as_asking) app.leaf->users.add_asking_app(*app.user, change_ms());
+}
+
+template <std::size_t N>
 bool Allocator<N>::reservation_waits(NodeId node) const {
   const Key<N>& key = *reservations_[node].key;
   return key.count > 0 && !key.size.fits_in(nodes_.free(node));

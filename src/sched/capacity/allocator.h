@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -41,6 +42,8 @@ class Allocator {
   void kill(App<N>& app, const Holding& holding, Decisions& decisions);
   void drop_reservation(NodeId node, Decisions& decisions);
   void drop_reservations(App<N>& app, Decisions& decisions);
+  // Takes what an application holds and asks for off its leaf's books, calls `change_leaf`, and enters it all anew.
+  void move(App<N>& app, Decisions& decisions, const std::function<void()>& change_leaf);
 
   void heartbeat(NodeId node, Decisions& decisions);
   NodeId pass_heartbeats(NodeId first, NodeId end);

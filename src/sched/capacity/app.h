@@ -80,6 +80,7 @@ enum class Standing : std::uint8_t {
 template <std::size_t N>
 struct alignas(kCacheLineBytes) App {
   struct Use {
+    Amounts<N> used;  // Reservations included.
     Amounts<N> reserved;
     std::int32_t keys = 0;  // With a count.
     bool ever_asked = false;

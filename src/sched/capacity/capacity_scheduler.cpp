@@ -171,6 +171,33 @@ class CapacityScheduler final : public Scheduler {
                   decisions);
   }
 
+  QueueId add_reservation_queue(QueueId plan, Decisions& decisions) override {
+    const QueueId leaf = catalog_.add_reservation_queue(plan);
+    reshaper_.report(decisions);
+    return leaf;
+  }
+
+  void divide_plan(QueueId plan, std::span<const float> fractions, Decisions& decisions) override {
+    catalog_.divide_plan(plan, fractions);
+    reshaper_.report(decisions);
+  }
+
+  bool move(AppId id, QueueId queue, Decisions& decisions) override {
+    App<N>& app = *apps_[id];
+    Leaf<N>& leaf = tree_.leaf(queue);
+    if (leaf.apps >= leaf.settings.max_applications) return false;
+    const TimeMs phase_ms = app.master_phase_ms;
+    stop_master(id);
+    allocator_.move(app, decisions, [&] { admission_.move(app, leaf, allocator_.change_ms(), decisions); });
+    if (phase_ms == kNoTime) return true;
+    infer_reads(app);
+    app.master_phase_ms = phase_ms;
+    for (PartitionId partition = 0; partition < app.in.size(); ++partition) {
+      if (app.in[partition].ever_asked) leaf.users.add_master(partition, phase_ms);
+    }
+    return true;
+  }
+
   TimeMs next_tick_ms() const override {
     if (!settings().has_monitors()) return kNever;
     return std::min(catalog_.next_tick_ms(reasons_.now_ms()),

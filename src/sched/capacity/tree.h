@@ -36,6 +36,7 @@ class Tree {
   // Counts a container or a reservation against the user and every queue above. `change` may be negative.
   void add_usage(App<N>& app, PartitionId partition, const Vec& change, TimeMs now_ms) {
     app.leaf->users.add_usage(*app.user, partition, change, now_ms);
+    app.in[partition].used += change;
     for (Queue<N>* queue : app.leaf->path(partition)) {
       queue->used += change;
       if (queue->parent != nullptr) reorder(*queue);
@@ -52,7 +53,7 @@ class Tree {
 
   // Fair ordering goes by the use and demand that a marked application has when its queue is next walked.
   static void mark_for_rerank(App<N>& app) {
-    if (app.to_rerank || app.leaf->ordering == AppOrdering::kFifo) return;
+    if (app.to_rerank || app.leaf->ordering == AppOrdering::kFifo || app.standing != Standing::kActive) return;
     app.to_rerank = true;
     app.leaf->to_rerank.push_back(&app);
   }

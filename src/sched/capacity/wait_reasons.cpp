@@ -15,7 +15,9 @@ std::optional<WaitReason> WaitReasons<N>::hold(Leaf<N>& leaf, Standing standing,
   for (const Queue<N>* queue = &leaf.queue(partition); queue != nullptr && queue->capped; queue = queue->parent) {
     if (!(queue->used + size).fits_in(queue->maximum)) return WaitReason::kQueueMaximum;
   }
-  if (calculator_.less(leaf.users.limit(*user, partition), user->in[partition].used)) return WaitReason::kUserLimit;
+  if (calculator_.less(leaf.users.limit(*user, partition), user->in[partition].used)) {
+    return leaf.settings.origin == Creation::kReserved ? WaitReason::kPlanReservation : WaitReason::kUserLimit;
+  }
   return std::nullopt;
 }
 
@@ -45,7 +47,7 @@ std::optional<WaitReason> WaitReasons<N>::from_scratch(const App<N>& app) const 
 
 template <std::size_t N>
 void WaitReasons<N>::settle() {
-  for (App<N>* app : apps_) regroup(*app);
+  for (App<N>* app : apps_) regroup(*app, app->asks.empty() ? nullptr : &group_for(*app));
   apps_.clear();
   for (Leaf<N>* leaf : leaves_) {
     leaf->to_regroup = false;
@@ -63,10 +65,9 @@ void WaitReasons<N>::settle() {
 }
 
 template <std::size_t N>
-void WaitReasons<N>::regroup(App<N>& app) {
+void WaitReasons<N>::regroup(App<N>& app, WaitClocks::Group* group) {
   app.to_regroup = false;
   WaitClocks::Group* old_group = app.clock.group;
-  WaitClocks::Group* group = app.asks.empty() ? nullptr : &group_for(app);
   if (group == old_group) return;
   clocks_.move(app.clock, group);
   if (old_group != nullptr && old_group->members == 0) {
@@ -98,7 +99,7 @@ WaitClocks::Group& WaitReasons<N>::group_for(App<N>& app) {
 template <std::size_t N>
 void WaitReasons<N>::forget(App<N>& app) {
   if (app.to_regroup) std::erase(apps_, &app);
-  regroup(app);
+  regroup(app, nullptr);
 }
 
 template class WaitReasons<1>;

@@ -46,7 +46,7 @@ class WaitReasons {
     }
   }
   void granted(App<N>& app, TimeMs held_out_ms) { clocks_.granted(app.clock, held_out_ms); }
-  // The application is about to go.
+  // The application is about to leave its leaf.
   void forget(App<N>& app);
 
   WaitSplit waits(const App<N>& app) const { return clocks_.read(app.clock); }
@@ -54,7 +54,7 @@ class WaitReasons {
 
  private:
   void settle();
-  void regroup(App<N>& app);
+  void regroup(App<N>& app, WaitClocks::Group* group);
   WaitClocks::Group& group_for(App<N>& app);
   static const Vec& checked_size(const App<N>& app);
   std::optional<WaitReason> hold(Leaf<N>& leaf, Standing standing, const User<N>* user, const Vec& size,

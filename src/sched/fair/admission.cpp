@@ -70,6 +70,20 @@ std::vector<App<N>*> Admission<N>::remove(App<N>& app) {
 }
 
 template <std::size_t N>
+std::vector<App<N>*> Admission<N>::move(App<N>& app, Queue<N>& to) {
+  if (app.runnable) {
+    set_runnable(app, false);
+    app.leaf = &to;
+    set_runnable(app, true);
+    return {};
+  }
+  std::erase(std::exchange(app.leaf, &to)->parked, &app);
+  const auto start_ms = [](const App<N>* other) { return other->rank.start_ms; };
+  to.parked.insert(std::ranges::upper_bound(to.parked, app.rank.start_ms, {}, start_ms), &app);
+  return unpark_oldest({to.parked});
+}
+
+template <std::size_t N>
 void Admission<N>::gather_parked(const Queue<N>& queue, std::vector<std::span<App<N>* const>>& lists) {
   if (queue.runnable_apps >= queue.settings.max_running_apps) return;
   if (queue.is_leaf()) lists.emplace_back(queue.parked);

@@ -18,6 +18,8 @@ class Admission {
   // Each returns the applications that have become runnable.
   std::vector<App<N>*> add(App<N>& app);
   std::vector<App<N>*> remove(App<N>& app);
+  // To a sibling leaf.
+  std::vector<App<N>*> move(App<N>& app, Queue<N>& to);
 
  private:
   using Apps = std::vector<App<N>*>;

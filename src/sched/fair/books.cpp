@@ -132,6 +132,24 @@ void Books<N>::close(App<N>& app, Decisions& decisions) {
   reasons_.nodes_changed();
 }
 
+template <std::size_t N>
+void Books<N>::move(App<N>& app, const std::function<void()>& change_leaf) {
+  const Vec used = app.used;
+  const Vec master = app.awaits_master ? Vec{} : app.master_size;
+  reasons_.forget(app);
+  reasons_.use_changes(*app.leaf);
+  shares_.forget(app);
+  app.leaf->masters_used -= master;
+  tree_.add_usage(app, Vec{} - used);
+
+  change_leaf();
+
+  app.leaf->masters_used += master;
+  tree_.add_usage(app, used);
+  reasons_.use_changes(*app.leaf);
+  asks_changed(app, {});
+}
+
 template class Books<2>;
 template class Books<kMaxResourceTypes>;
 

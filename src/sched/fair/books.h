@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -50,6 +51,8 @@ class Books {
   void drop_reservation(NodeId node, Decisions& decisions);
   // Takes an application that holds no container off the books.
   void close(App<N>& app, Decisions& decisions);
+  // Takes what an application holds off its leaf's books, calls `change_leaf`, and enters it all anew.
+  void move(App<N>& app, const std::function<void()>& change_leaf);
 
   void audit() const {
     nodes_.audit();

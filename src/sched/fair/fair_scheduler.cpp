@@ -34,6 +34,9 @@ class FairScheduler final : public Scheduler {
           return preemption_ && preemption_->is_claimed_by(node, app);
         }) {
     if (settings_.preemption) preemption_.emplace(*settings_.preemption, topology, books_);
+    for (const Queue<N>* leaf : tree_.leaves()) {
+      if (leaf->parent->settings.reservable) note_bounds(*leaf);
+    }
   }
 
   QueueId queue_count() const override { return static_cast<QueueId>(tree_.known().size()); }
@@ -56,7 +59,11 @@ class FairScheduler final : public Scheduler {
       return queue == nullptr ? QueueFacts{} : QueueFacts{queue->is_leaf(), queue->listed};
     };
     return choose_queue(settings_, applicant, look_up)
-        .and_then([&](const std::string& path) { return tree_.make(path, true, now_ms()); })
+        .and_then([&](const std::string& path) -> OrRefusal<Queue<N>*> {
+          const Queue<N>* plan = tree_.find(path);
+          if (plan != nullptr && plan->settings.reservable && !plan->children.empty()) return plan->children.front();
+          return tree_.make(path, true, now_ms());
+        })
         .transform([&](const Queue<N>* leaf) { return note_bounds(*leaf); });
   }
 
@@ -140,6 +147,30 @@ class FairScheduler final : public Scheduler {
     begin_attempt(std::move(app), decisions);
   }
 
+  QueueId add_reservation_queue(QueueId plan, Decisions& /*decisions*/) override {
+    return note_bounds(tree_.add_reservation_queue(live(plan), now_ms()));
+  }
+
+  void divide_plan(QueueId id, std::span<const float> fractions, Decisions& /*decisions*/) override {
+    Queue<N>& plan = live(id);
+    auto fraction = fractions.begin();
+    for (Queue<N>* child : plan.children) {
+      if (child->listed) tree_.set_weight(*child, *fraction++);
+    }
+    plan.disturb();
+    Shares<N>::weights_changed(plan);
+  }
+
+  bool move(AppId id, QueueId queue, Decisions& decisions) override {
+    App<N>& app = *apps_[id];
+    Queue<N>& leaf = live(queue);
+    const bool too_many = app.runnable && leaf.runnable_apps >= leaf.settings.max_running_apps;
+    if (too_many || !(leaf.used + app.used).fits_in(leaf.maximum)) return false;
+    books_.move(app, [&] { activate(admission_.move(app, leaf), decisions); });
+    if (preemption_) preemption_->forget_searches();
+    return true;
+  }
+
   TimeMs next_tick_ms() const override {
     const auto next = [&](TimeMs period_ms) { return (now_ms() / period_ms + 1) * period_ms; };
     TimeMs tick_ms = preemption_ ? preemption_->next_kill_ms() : kNever;
@@ -186,6 +217,7 @@ class FairScheduler final : public Scheduler {
   };
 
   TimeMs now_ms() const { return books_.now_ms(); }
+  Queue<N>& live(QueueId id) const { return *tree_.find(tree_.known()[id].path); }
   bool prunes() const { return settings_.has_allocation_file && tree_.has_unlisted_queues(); }
 
   QueueId note_bounds(const Queue<N>& leaf) {

@@ -32,8 +32,8 @@ void Shares<N>::note_stale(Queue<N>& leaf) {
 
 template <std::size_t N>
 void Shares<N>::forget(App<N>& app) {
-  if (app.demand_is_stale) std::erase(stale_apps_, &app);
-  app.leaf->demand_below -= app.demand;
+  if (std::exchange(app.demand_is_stale, false)) std::erase(stale_apps_, &app);
+  app.leaf->demand_below -= std::exchange(app.demand, {});
   note_stale(*app.leaf);
 }
 

@@ -26,7 +26,8 @@ class Shares {
   }
   // The leaf has gained or lost a runnable application, and its counts say so.
   void runnable_changed(Queue<N>& leaf);
-  // The application is about to go.
+  static void weights_changed(Queue<N>& parent) { mark(parent); }
+  // The application is about to leave its leaf.
   void forget(App<N>& app);
   float weight_for(const Vec& demand) const;
 

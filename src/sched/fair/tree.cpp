@@ -83,7 +83,6 @@ Queue<N>& Tree<N>::add(const std::string& path, const FairQueueSettings& setting
   queue.listed = settings_.queues.contains(path);
   unlisted_ += !queue.listed;
   queue.parent = parent;
-  queue.weight = settings.weight;
   queue.minimum = Vec::from(settings.minimum);
   queue.maximum = max_each(Vec::from(settings.maximum.of(Resources::from(policies_.cluster()))), queue.minimum);
   queue.capped = queue.maximum != Vec::filled(kUnbounded);
@@ -91,12 +90,28 @@ Queue<N>& Tree<N>::add(const std::string& path, const FairQueueSettings& setting
   if (settings.leaf) leaves_.push_back(&queue);
   if (parent != nullptr) {
     parent->children.push_back(&queue);
-    // These divide zero by zero.
-    parent->erratic |=
-        parent->settings.policy == FairPolicy::kDominant && (queue.weight == 0 || (N > 2 && queue.minimum != Vec{}));
-    refile(queue);
+    set_weight(queue, settings.weight);
   }
   return queue;
+}
+
+template <std::size_t N>
+Queue<N>& Tree<N>::add_reservation_queue(Queue<N>& plan, TimeMs now_ms) {
+  FairQueueSettings settings = plan.children.front()->settings;
+  settings.weight = 0;
+  Queue<N>& queue = add(std::format("{}.reservation-{}", plan.path, known_.size()), settings, &plan, now_ms);
+  queue.listed = true;
+  --unlisted_;
+  return queue;
+}
+
+template <std::size_t N>
+void Tree<N>::set_weight(Queue<N>& queue, float weight) {
+  queue.weight = weight;
+  // These divide zero by zero.
+  queue.parent->erratic |=
+      queue.parent->settings.policy == FairPolicy::kDominant && (weight == 0 || (N > 2 && queue.minimum != Vec{}));
+  refile(queue);
 }
 
 template <std::size_t N>

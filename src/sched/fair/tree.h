@@ -26,6 +26,9 @@ class Tree {
   Queue<N>* find(std::string_view path) const;
   // Creates the queue and those above it as need be.
   OrRefusal<Queue<N>*> make(const std::string& path, bool leaf, TimeMs now_ms);
+  // Gives a plan one more leaf, with no weight, which is never deleted.
+  Queue<N>& add_reservation_queue(Queue<N>& plan, TimeMs now_ms);
+  void set_weight(Queue<N>& queue, float weight);
   bool has_unlisted_queues() const { return unlisted_ > 0; }
   // Deletes the queues that placement made and that hold no application. They last until `bury`.
   void prune() { prune(root()); }

@@ -41,7 +41,7 @@ void WaitReasons<N>::subtree_changed(Queue<N>& queue) {
 
 template <std::size_t N>
 void WaitReasons<N>::settle() {
-  for (App<N>* app : apps_) regroup(*app);
+  for (App<N>* app : apps_) regroup(*app, app->asks.empty() ? nullptr : &group_for(*app));
   apps_.clear();
   for (Queue<N>* leaf : with_masters_) leaf_changed(*leaf);
   for (Queue<N>* leaf : leaves_) {
@@ -54,10 +54,9 @@ void WaitReasons<N>::settle() {
 }
 
 template <std::size_t N>
-void WaitReasons<N>::regroup(App<N>& app) {
+void WaitReasons<N>::regroup(App<N>& app, WaitClocks::Group* group) {
   app.to_regroup = false;
   WaitClocks::Group* old_group = app.clock.group;
-  WaitClocks::Group* group = app.asks.empty() ? nullptr : &group_for(app);
   if (group == old_group) return;
   clocks_.move(app.clock, group);
   if (old_group == nullptr || old_group->members > 0) return;
@@ -89,7 +88,7 @@ WaitClocks::Group& WaitReasons<N>::group_for(App<N>& app) {
 template <std::size_t N>
 void WaitReasons<N>::forget(App<N>& app) {
   if (app.to_regroup) std::erase(apps_, &app);
-  regroup(app);
+  regroup(app, nullptr);
 }
 
 template class WaitReasons<2>;

@@ -40,7 +40,7 @@ class WaitReasons {
   // Comes while the leaf's use is the higher of the two values between which it changes.
   void use_changes(Queue<N>& leaf);
   void granted(App<N>& app, TimeMs held_out_ms) { clocks_.granted(app.clock, held_out_ms); }
-  // The application is about to go, and has no ask.
+  // The application is about to leave its leaf.
   void forget(App<N>& app);
 
   WaitSplit waits(const App<N>& app) const { return clocks_.read(app.clock); }
@@ -54,7 +54,7 @@ class WaitReasons {
   }
   void subtree_changed(Queue<N>& queue);
   void settle();
-  void regroup(App<N>& app);
+  void regroup(App<N>& app, WaitClocks::Group* group);
   WaitClocks::Group& group_for(App<N>& app);
   std::optional<WaitReason> hold(const Queue<N>& leaf, Stage stage, const Vec& size) const;
   WaitReason unheld(const Vec& size, bool has_room) const {

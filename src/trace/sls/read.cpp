@@ -77,6 +77,7 @@ class SlsReader {
                       .master = record.master,
                       .master_request = builder_.request({.size = record.master_size, .label = label}),
                       .submit_ms = record.start_ms,
+                      .deadline_ms = record.deadline_ms,
                       .duration_ms = stream ? record.end_ms - record.start_ms : kNoTime});
     if (record.end_ms > record.start_ms) builder_.set_observed_times(kNoTime, record.end_ms);
     jobs_without_queue_ += record.queue.empty() ? 1 : 0;

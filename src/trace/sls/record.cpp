@@ -25,6 +25,7 @@ constexpr auto kKnownFields = std::to_array<std::string_view>({"num.nodes",
                                                                "job.name",
                                                                "job.start.ms",
                                                                "job.end.ms",
+                                                               "job.deadline.ms",
                                                                "job.queue.name",
                                                                "job.label.expression",
                                                                "job.user",
@@ -125,6 +126,8 @@ void SlsParser::parse_job_field(JsonValue& field) {
     record_.start_ms = field.whole(0, kMaxTimeMs);
   } else if (field.is("job.end.ms")) {
     record_.end_ms = parse_time(field);
+  } else if (field.is("job.deadline.ms")) {
+    record_.deadline_ms = field.whole(kNoTime, kMaxTimeMs);
   } else if (field.is("job.count")) {
     record_.count = field.whole(0, kMaxSlsJobCount);
   } else if (field.is("am.type") ||

@@ -51,6 +51,7 @@ struct SlsRecord {
   std::int64_t count = 1;
   TimeMs start_ms = 0;
   TimeMs end_ms = kNoTime;
+  TimeMs deadline_ms = kNoTime;
   std::vector<SlsAsk> asks;  // One for each run of entries that ask alike.
   std::vector<SlsEntry> entries;
   std::vector<std::string_view> hosts;  // Of the entries that have one.

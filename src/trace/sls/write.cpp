@@ -71,6 +71,7 @@ class SlsWriter {
     TimeMs end_ms = finishes_ms.empty() ? kNoTime : finishes_ms[id];
     if (master == MasterKind::kStream) end_ms = job.submit_ms + job.duration_ms;
     if (end_ms != kNoTime) out_ << std::format(R"(, "job.end.ms": "{}")", end_ms);
+    if (job.deadline_ms != kNoTime) out_ << std::format(R"(, "job.deadline.ms": "{}")", job.deadline_ms);
     const Request& request = workload_.requests[job.master_request];
     if (request.label != kNoName) out_ << R"(, "job.label.expression": )" << name(request.label);
     out_ << size_fields("am.", request.size) << R"(, "job.tasks": [)";

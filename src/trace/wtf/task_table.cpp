@@ -6,6 +6,7 @@
 #include "base/words.h"
 #include "model/workload.h"
 #include "trace/wtf/parquet_part.h"
+#include "trace/wtf/wtf.h"
 
 namespace yardage {
 namespace {
@@ -89,6 +90,11 @@ void read_links(std::string_view name, TaskTable& table) {
 }
 
 }  // namespace
+
+bool is_wtf_folder(const fs::path& folder) {
+  return fs::is_directory(folder / "tasks/schema-1.0") || fs::is_directory(folder / "schema-1.0") ||
+         !parts_in(fs::is_directory(folder / "tasks") ? folder / "tasks" : folder).empty();
+}
 
 std::string TaskTable::place(Row row) const {
   const auto part = static_cast<std::size_t>(std::ranges::upper_bound(parts_end, row) - parts_end.begin());

@@ -18,4 +18,7 @@ Notes write_wtf(const Workload& workload, const std::filesystem::path& folder, c
 // True if the folder holds what write_wtf made and nothing else.
 bool is_written_wtf(const std::filesystem::path& folder);
 
+// Whether it has a tasks table, or is one.
+bool is_wtf_folder(const std::filesystem::path& folder);
+
 }  // namespace yardage

@@ -1,36 +1,14 @@
 """Times `yardage simulate` on the day benchmark, from file to results, beside the policy-free loop."""
 
 import argparse
-import json
-import os
 import subprocess
 import sys
-import time
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-BUILD = Path(__file__).resolve().parent.parent / "build"
+from timing import BUILD, show, timed
+
 BENCH = BUILD / "bench/bench"
 DAY = BUILD / "day"
-
-
-@dataclass
-class Run:
-    seconds: float
-    peak_gb: float
-    output: dict[str, Any]
-
-
-def timed(*command: str | Path) -> Run:
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        assert process.stdout is not None
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        sys.exit(f"bench: {command[0]} failed")
-    return Run(time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e9, json.loads(output))
 
 
 def write_day() -> None:
@@ -88,7 +66,7 @@ def main() -> int:
         ("Peak memory", f"{best.peak_gb:.2f} GB", "2 GB", best.peak_gb < 2),
         ("Ratio to the loop", f"{best.seconds / min(loops):.0f}", "65", best.seconds / min(loops) <= 65),
     ]:
-        print(f"{name:<22}{figure} (target {target}: {'met' if met else 'missed'})")
+        show(name, figure, target, met)
 
     faults = faults_of_workload(summary)
     for fault in faults:

@@ -1,0 +1,71 @@
+"""Estimates a month's pipelines from its first half, and simulates the second with and without reservations."""
+
+import argparse
+import csv
+import json
+import os
+import statistics
+import subprocess
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from month import DAY_MS, DAYS, month
+
+HERE = Path(__file__).resolve().parent
+PROGRAM = os.environ.get("YARDAGE_BIN", HERE.parent.parent / "build/bin/yardage")
+METHODS = {"none": None, "peak": "peak", "estimated": "lp"}
+
+
+def yardage(folder: Path, *arguments: str) -> Any:
+    return json.loads(subprocess.check_output([PROGRAM, *arguments, "--json"], cwd=folder))
+
+
+def estimate(folder: Path) -> None:
+    jobs = month()
+    for name, early in [("first.json", True), ("second.json", False)]:
+        half = [job for job in jobs if (job["job.start.ms"] < DAYS // 2 * DAY_MS) == early]
+        (folder / name).write_text("".join(json.dumps(job) + "\n" for job in half))
+    yardage(folder, "history", "add", "first.json", "--store=history.db")
+    listed = yardage(folder, "history", "list", "--store=history.db")["pipelines"]
+    recurring = [row["pipeline"] for row in listed if row["period_ms"]]
+    for method in filter(None, METHODS.values()):
+        estimates = [yardage(folder, "estimate", name, "--method", method, "--store=history.db") for name in recurring]
+        (folder / f"{method}.json").write_text(json.dumps(estimates))
+
+
+def simulate(folder: Path, nodes: int, name: str) -> str:
+    run = f"{name}-{nodes}"
+    options = [f"--conf={HERE / 'conf'}", f"--cluster={nodes}x64g:16c", f"--out={run}"]
+    reserving = [f"--reservation={METHODS[name]}.json"] if METHODS[name] else []
+    summary = yardage(folder, "simulate", "second.json", *options, *reserving)
+    with (folder / run / "jobs.csv").open() as rows:
+        ad_hoc_ms = [
+            int(job["finish_ms"]) - int(job["submit_ms"]) for job in csv.DictReader(rows) if job["name"] == "query"
+        ]
+    cells = [
+        nodes,
+        name,
+        summary["reservations_refused"],
+        f"{summary['reserved_memory_mb_seconds'] / 1024**2 / 3600:.0f}",
+        f"{summary['deadlines_missed']} of {summary['deadlines']}",
+        f"{statistics.mean(ad_hoc_ms) / 60_000:.0f}",
+    ]
+    return f"| {' | '.join(map(str, cells))} |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("nodes", nargs="*", type=int, default=[12, 16, 20, 28])
+    cases = [(nodes, name) for nodes in parser.parse_args().nodes for name in METHODS]
+    print("| Nodes | Reservations | Refused | TB-hours reserved | Deadlines missed | Mean ad hoc job, minutes |")
+    print("| --- " * 6 + "|")
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
+        estimate(Path(scratch))
+        for row in pool.map(lambda case: simulate(Path(scratch), *case), cases):
+            print(row, flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,115 @@
+#include "app/history.h"
+
+#include <format>
+#include <nlohmann/json.hpp>
+
+#include "base/words.h"
+#include "conf/resource_types.h"
+#include "report/history_json.h"
+#include "results/run_records.h"
+#include "workload/merge.h"
+#include "workload/unhindered.h"
+
+namespace yardage {
+namespace {
+
+ContainerSizes container_sizes(const Properties& properties) {
+  const SimulationSettings settings = read_simulation_settings(properties);
+  return {Load::from(settings.default_container), Load::from(settings.default_master),
+          Load::from(read_minimum_allocation(properties, basic_resource_names()))};
+}
+
+Notes scan_trace(const Source& source, const ReadOptions& options, const ContainerSizes& sizes, const JobSink& sink) {
+  std::vector<Workload> parts;
+  parts.push_back(read_source(source, options));
+  Workload workload = merge(std::move(parts));
+  for (JobId job = 0; job < workload.jobs.size(); ++job) {
+    if (job % 256 == 0) options.progress.update(1);
+    sink(unhindered_record(workload, job, sizes));
+  }
+  workload.notes.assumptions.push_back(std::format(
+      "{}: each job holds what it would with no wait, in multiples of the minimum allocation.", source.path.string()));
+  return workload.notes;
+}
+
+[[noreturn]] void refuse_missing(Store& store, const std::string& pipeline, const std::optional<std::string>& run) {
+  const std::vector<std::string> names = store.pipeline_names();
+  if (run && std::ranges::contains(names, pipeline)) {
+    throw NotStored(std::format("pipeline {}", pipeline), std::format("it has no run '{}'", *run),
+                    "yardage history show lists its runs");
+  }
+  const std::vector<std::string_view> known(names.begin(), names.end());
+  const std::string_view meant = closest_spelling(pipeline, known);
+  throw NotStored(std::format("pipeline {}", pipeline), "the store has none of that name",
+                  meant.empty() ? "yardage history list shows those that it has" : std::format("Try {}", meant));
+}
+
+}  // namespace
+
+std::string Added::summary() const {
+  std::string text = std::format("Added {}", count_of(counts.added, "job"));
+  if (counts.regrouped > 0) text += std::format(" and regrouped {}", with_commas(counts.regrouped));
+  if (!counts.pipelines.empty()) {
+    text += std::format(", in {}: {}", count_of(std::ssize(counts.pipelines), "pipeline"),
+                        printable(list_some(counts.pipelines)));
+  }
+  return text +
+         (counts.known > 0 ? std::format(". The store already had {}.\n", count_of(counts.known, "job")) : ".\n");
+}
+
+std::string Added::json() const {
+  return json_text({{"jobs_added", counts.added}, {"jobs_known", counts.known}, {"pipelines", counts.pipelines}},
+                   notes);
+}
+
+Added add_history(const EstimatorSetup& setup, const AddOptions& options, const Progress& progress) {
+  const Properties& properties = setup.properties;
+  const std::string pattern = properties.get_trimmed(kPipelinePatternKey, "");
+  const PipelineNames names(pattern, properties.place(kPipelinePatternKey));
+  const ContainerSizes sizes = container_sizes(properties);
+  Added added;
+  std::int64_t nameless = 0;
+  const auto read = [&](const Store::Add& add) {
+    const JobSink sink = [&](const JobRecord& record) {
+      nameless += record.name.empty() && !options.pipeline ? 1 : 0;
+      Recurrence recurrence = record.names_its_run  ? Recurrence{record.name, record.id, true}
+                              : record.name.empty() ? Recurrence{names.of(record.id).pipeline}
+                                                    : names.of(record.name);
+      if (options.pipeline) recurrence.pipeline = *options.pipeline;
+      add(record, recurrence);
+    };
+    for_each_source(
+        options.sources, properties, progress, added.notes, [&](const Source& source, const ReadOptions& reading) {
+          added.notes.append(source.format->scan != nullptr ? scan_source(source, reading, sink)
+                             : source.format->name == "run" ? scan_run_folder(source.path, reading.progress, sink)
+                                                            : scan_trace(source, reading, sizes, sink));
+        });
+    progress.update(1);
+  };
+  added.counts = Store(setup.store, Store::IfMissing::kCreate).import(!pattern.empty() || options.pipeline, read);
+  if (nameless > 0) {
+    added.notes.assumptions.push_back(
+        std::format("Ids stand in for the missing names of {}. --pipeline names them all.", count_of(nameless, "job")));
+  }
+  if (added.counts.differing > 0) {
+    added.notes.warnings.push_back(
+        std::format("The store has other skylines for {} with the same name, id and submission, and keeps those. "
+                    "Delete their runs to replace them.",
+                    count_of(added.counts.differing, "job")));
+  }
+  return added;
+}
+
+History load_history(Store& store, const std::string& pipeline, const std::optional<std::string>& run) {
+  std::optional<History> history = store.history(pipeline, run);
+  if (!history) refuse_missing(store, pipeline, run);
+  return std::move(*history);
+}
+
+std::int64_t delete_history(Store& store, const std::string& pipeline, const std::optional<std::string>& run) {
+  const std::int64_t jobs = store.remove(pipeline, run);
+  if (jobs == 0) refuse_missing(store, pipeline, run);
+  return jobs;
+}
+
+}  // namespace yardage

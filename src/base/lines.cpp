@@ -1,0 +1,43 @@
+#include "base/lines.h"
+
+#include <algorithm>
+#include <cstring>
+#include <format>
+
+#include "base/error.h"
+
+namespace yardage {
+namespace {
+
+constexpr std::size_t kBlockBytes = 1 << 18;
+constexpr std::size_t kMaxLineBytes = 64 << 20;
+
+}  // namespace
+
+std::string LineReader::place() const { return std::format("{}:{}", name_, number_); }
+
+bool LineReader::refill() {
+  const std::size_t kept = unread_.size();
+  if (kept > kMaxLineBytes) {
+    throw InputError(std::format("{}:{}", name_, number_ + 1), "the line passes the limit of 64 MB",
+                     "Check that this is the file you meant");
+  }
+  if (kept > 0) std::memmove(buffer_.data(), unread_.data(), kept);
+  buffer_.resize(std::max({buffer_.size(), 2 * kept, kBlockBytes}));
+  const std::size_t count = file_.read(std::span(buffer_).subspan(kept));
+  unread_ = {buffer_.data(), kept + count};
+  return count > 0;
+}
+
+std::optional<std::string_view> LineReader::next() {
+  std::size_t end = unread_.find('\n');
+  while (end == std::string_view::npos && refill()) end = unread_.find('\n');
+  if (unread_.empty()) return std::nullopt;
+  std::string_view line = unread_.substr(0, end);
+  unread_.remove_prefix(std::min(line.size() + 1, unread_.size()));
+  if (line.ends_with('\r')) line.remove_suffix(1);
+  if (++number_ == 1 && line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
+  return line;
+}
+
+}  // namespace yardage

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <memory>
+
+#include "app/simulate.h"
+#include "cli/arguments.h"
+
+// What the files that declare commands share.
+namespace yardage {
+
+// Declares a command whose options are a `State`, which lives as long as the action that it leaves in `chosen`.
+template <typename State>
+std::pair<CLI::App&, State&> add_command(CLI::App& parent, Action& chosen, const std::string& name,
+                                         const std::string& purpose, const std::string& examples,
+                                         Output (*run)(const State&, ProgressLine&)) {
+  const auto state = std::make_shared<State>();
+  CLI::App& command = *parent.add_subcommand(name, purpose);
+  command.footer("EXAMPLES:\n" + examples)->final_callback([&chosen, state, run] {
+    chosen = [state, run](ProgressLine& progress) { return run(*state, progress); };
+  });
+  return {command, *state};
+}
+
+// An unset shell variable must not quietly mean the current folder or no option.
+std::string refuse_empty(const std::string& value);
+
+void add_settings(CLI::App& command, SettingsOptions& options);
+void add_traces(CLI::App& command, WorkloadOptions& options);
+void add_json(CLI::App& command, bool& json);
+
+void add_trace_commands(CLI::App& app, Action& chosen);
+void add_history_commands(CLI::App& app, Action& chosen);
+
+}  // namespace yardage

@@ -1,0 +1,196 @@
+// The commands that read traces and simulate them.
+#include <format>
+
+#include "app/inspect.h"
+#include "app/sls_commands.h"
+#include "base/numbers.h"
+#include "base/words.h"
+#include "cli/commands.h"
+#include "report/terminal.h"
+#include "results/summary_json.h"
+
+namespace yardage {
+namespace {
+
+struct Arguments {
+  SimulateOptions options;  // Every command takes its workload and settings from here.
+  bool json = false;
+  std::string convert_to;
+  std::filesystem::path convert_out;
+  SlsOptions sls;
+};
+
+Output simulate_command(const Arguments& arguments, ProgressLine& progress) {
+  const SimulateOptions& options = arguments.options;
+  const Summary summary = run_simulation(options, progress.step("Reading"), progress.step("Simulating"));
+  const Notes warnings{.warnings = summary.notes.warnings};
+  if (arguments.json) return {summary_json(summary), warnings};
+  const std::string where = options.out ? std::format("Results are in {}", printable(options.out->string()))
+                                        : "Add --out DIR to keep the results of every job, queue and container.";
+  return {std::format("{}\n{}\n", terminal_summary(summary), where), warnings};
+}
+
+Output inspect_command(const Arguments& arguments, ProgressLine& progress) {
+  WorkloadOptions options = arguments.options.workload;
+  options.allow_no_jobs = true;
+  GivenSettings given = load_settings(arguments.options.settings);
+  const Workload workload = load_workload(options, given.properties, progress.step("Reading"));
+  given.notes.append(workload.notes);
+  if (arguments.json) given.notes.assumptions.clear();
+  return {arguments.json ? inspect_json(workload) : inspect_text(workload), given.notes};
+}
+
+Output convert_command(const Arguments& arguments, ProgressLine& progress) {
+  GivenSettings given = load_settings(arguments.options.settings);
+  const Conversion conversion =
+      convert({.workload = arguments.options.workload, .to = arguments.convert_to, .out = arguments.convert_out},
+              given.properties, progress.step("Converting"));
+  given.notes.append(conversion.notes);
+  return {conversion.summary, given.notes};
+}
+
+Output slsrun_command(const Arguments& arguments, ProgressLine& progress) {
+  const auto [summary, listing] =
+      run_as_sls(arguments.options, arguments.sls, progress.step("Reading"), progress.step("Simulating"));
+  return {std::format("{}{}\nResults are in {}\n", listing, terminal_summary(summary),
+                      printable(arguments.sls.output_dir.string())),
+          {.warnings = summary.notes.warnings}};
+}
+
+Output rumen2sls_command(const Arguments& arguments, ProgressLine& progress) {
+  const Conversion conversion =
+      convert_rumen(arguments.options.workload.traces.front(), arguments.sls, progress.step("Converting"));
+  return {conversion.summary, conversion.notes};
+}
+
+// CLI11's own conversion would take 010 for octal.
+std::uint64_t parse_seed(const std::string& text) {
+  if (const std::optional<std::uint64_t> seed = parse_number<std::uint64_t>(text)) return *seed;
+  throw CLI::ValidationError("--seed", std::format("\"{}\" is not a whole number from 0 to 2^64 - 1", text));
+}
+
+void add_seed(CLI::App& sub, SimulateOptions& options) {
+  const auto set_seed = [&options](const std::string& text) { options.seed = parse_seed(text); };
+  sub.add_option_function<std::string>("--seed", set_seed, "Sets when each node heartbeats (default 1)")
+      ->type_name("N");
+}
+
+void add_inputs(CLI::App& sub, SimulateOptions& options) {
+  add_traces(sub, options.workload);
+  add_settings(sub, options.settings);
+}
+
+void add_simulate(CLI::App& app, Action& chosen) {
+  const auto [sub, arguments] =
+      add_command(app, chosen, "simulate", "Replay traces on a cluster and say why jobs waited",
+                  "  yardage simulate jobs.json --conf /etc/hadoop/conf --nodes nodes.json --out run\n"
+                  "  yardage simulate jobs.json --cluster 200x128g:32c -D yardage.overheads=none",
+                  simulate_command);
+  SimulateOptions& options = arguments.options;
+  add_inputs(sub, options);
+  sub.add_option("--scheduler", options.scheduler, "capacity, fair or fifo, whatever is configured")
+      ->transform(CLI::IsMember({"capacity", "fair", "fifo"}, CLI::ignore_case))
+      ->option_text("NAME");
+  CLI::Option* nodes = sub.add_option("--nodes", options.nodes, "An SLS node file or a Rumen topology");
+  nodes->check(refuse_empty)->option_text("FILE");
+  sub.add_option("--cluster", options.cluster, "Or groups of nodes, as 200x128g:32c,50x256g:64c:4gpu:racks=5")
+      ->excludes(nodes)
+      ->check(refuse_empty)
+      ->option_text("SPEC");
+  add_seed(sub, options);
+  sub.add_option("--reservation", options.reservations, "Reserve what yardage estimate wrote; may be repeated")
+      ->allow_extra_args(false)
+      ->check(refuse_empty)
+      ->option_text("FILE");
+  sub.add_option("--out", options.out, "Write the results to this new or empty folder, or over an earlier run")
+      ->check(refuse_empty)
+      ->type_name("DIR");
+  sub.add_option("--record", options.record, "Write the scheduler's calls and answers, to replay on Hadoop")
+      ->check(refuse_empty)
+      ->option_text("FILE");
+  sub.add_flag("--json", arguments.json, "Print summary.json instead of the summary");
+}
+
+void add_inspect(CLI::App& app, Action& chosen) {
+  const auto [sub, arguments] = add_command(app, chosen, "inspect", "Summarise traces",
+                                            "  yardage inspect trace.json.gz --json", inspect_command);
+  add_inputs(sub, arguments.options);
+  add_json(sub, arguments.json);
+}
+
+void add_convert(CLI::App& app, Action& chosen) {
+  const auto [sub, arguments] =
+      add_command(app, chosen, "convert", "Write traces in another format",
+                  "  yardage convert rumen.json.gz --to sls --out jobs.json", convert_command);
+  add_inputs(sub, arguments.options);
+  sub.add_option("--to", arguments.convert_to, "The format to write, one of " + list_some(convert_format_names()))
+      ->required()
+      ->transform(CLI::IsMember(convert_format_names(), CLI::ignore_case))
+      ->option_text("NAME REQUIRED");
+  sub.add_option("--out", arguments.convert_out, "The file or folder to write")
+      ->required()
+      ->check(refuse_empty)
+      ->type_name("PATH");
+}
+
+void add_slsrun(CLI::App& app, Action& chosen) {
+  const auto [sub, arguments] = add_command(
+      app, chosen, "slsrun", "Simulate with the flags and output files of Hadoop's slsrun.sh",
+      "  yardage slsrun --tracetype=SLS --tracelocation=sls-jobs.json --nodes=sls-nodes.json --output-dir=out",
+      slsrun_command);
+  SimulateOptions& options = arguments.options;
+  const auto add_list = [&](const std::string& name, const std::string& purpose) {
+    return sub.add_option(name, options.workload.traces, purpose)
+        ->delimiter(',')
+        ->check(refuse_empty)
+        ->option_text("FILE,...");
+  };
+  CLI::Option* type = sub.add_option("--tracetype", options.workload.format, "SLS, RUMEN or SYNTH")
+                          ->transform(CLI::IsMember({"sls", "rumen", "synth"}, CLI::ignore_case))
+                          ->option_text("TYPE");
+  CLI::Option* location = add_list("--tracelocation", "The traces");
+  CLI::Option* sls = add_list("--input-sls", "The older way to give SLS traces")->excludes(type, location);
+  CLI::Option* rumen = add_list("--input-rumen", "The older way to give Rumen traces")->excludes(type, location, sls);
+  sub.add_option("--output-dir", arguments.sls.output_dir, "Where jobruntime.csv, realtimetrack.json and metrics go")
+      ->required()
+      ->check(refuse_empty)
+      ->type_name("DIR");
+  sub.add_option("--nodes", options.nodes, "An SLS node file")->check(refuse_empty)->option_text("FILE");
+  sub.add_option("--track-jobs", arguments.sls.tracked_jobs, "Jobs that get metrics of their own")
+      ->delimiter(',')
+      ->option_text("ID,...");
+  sub.add_flag("--print-simulation", arguments.sls.print_simulation, "List the jobs first");
+  add_settings(sub, options.settings);
+  sub.get_option("--conf")->description("Hadoop's configuration; by default $HADOOP_CONF_DIR");
+  add_seed(sub, options);
+  sub.parse_complete_callback([&workload = options.workload, sls, rumen] {
+    if (workload.traces.empty()) throw CLI::RequiredError("--tracelocation, --input-sls or --input-rumen");
+    if (*sls || *rumen) workload.format = *sls ? "sls" : "rumen";
+  });
+}
+
+void add_rumen2sls(CLI::App& app, Action& chosen) {
+  const auto [sub, arguments] =
+      add_command(app, chosen, "rumen2sls", "Write SLS's job and node files, as Hadoop's rumen2sls.sh does",
+                  "  yardage rumen2sls --rumen-file=trace.json --output-dir=sls", rumen2sls_command);
+  sub.add_option("--rumen-file", arguments.options.workload.traces, "The trace")
+      ->required()
+      ->expected(1)
+      ->check(refuse_empty)
+      ->option_text("FILE REQUIRED");
+  sub.add_option("--output-dir", arguments.sls.output_dir, "Where the two files go")
+      ->required()
+      ->check(refuse_empty)
+      ->type_name("DIR");
+  sub.add_option("--output-prefix", arguments.sls.output_prefix, "What their names start with (default sls)")
+      ->check(refuse_empty)
+      ->type_name("PREFIX");
+}
+
+}  // namespace
+
+void add_trace_commands(CLI::App& app, Action& chosen) {
+  for (const auto add : {add_simulate, add_inspect, add_convert, add_slsrun, add_rumen2sls}) add(app, chosen);
+}
+
+}  // namespace yardage

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "base/progress.h"
+#include "base/time.h"
+
+namespace yardage {
+
+// One entry of a ResourceManager's log.
+struct ManagerLine {
+  TimeMs local_ms = 0;  // The log has no time zone, so this is its local time read as UTC.
+  std::string_view message;
+};
+
+// Nothing for a line with no time, such as one of a stack trace.
+std::optional<ManagerLine> parse_manager_line(std::string_view line);
+
+// Visits the entries of all files in order of time, as those of a rotated log, of a standby or of application
+// summaries must be. A file is open only while its entries are due.
+void merge_manager_lines(std::span<const std::filesystem::path> files, const Progress& progress,
+                         const std::function<void(const ManagerLine&)>& visit);
+
+}  // namespace yardage

@@ -1,0 +1,99 @@
+#include "trace/source.h"
+
+#include <algorithm>
+
+#include "base/words.h"
+#include "trace/reading.h"
+
+namespace yardage {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Finder {
+ public:
+  explicit Finder(const TraceFormat* chosen) : chosen_(chosen) {}
+
+  void add(const fs::path& path) {
+    std::error_code left_to_opening;
+    if (!fs::is_directory(path, left_to_opening))
+      return add(path, chosen_ != nullptr ? *chosen_ : recognise_format(path), path);
+    const std::size_t known = files_found_;
+    try {
+      walk(path, path);
+    } catch (const fs::filesystem_error& error) {
+      throw InputError(error.path1().string(), "cannot be read: " + error.code().message(), "Check its permissions");
+    }
+    if (files_found_ > known) return;
+    throw InputError(path.string(), "the folder holds no trace or log in a known format, and is not a WTF trace",
+                     "Name a folder of those, or the files themselves");
+  }
+
+  std::vector<Source> finish(Notes& notes) && {
+    if (!passed_over_.empty()) {
+      notes.warnings.push_back(std::format("Passed over {} of no known format: {}.",
+                                           count_of(std::ssize(passed_over_), "file"), list_some(passed_over_, 3)));
+    }
+    return std::move(sources_);
+  }
+
+ private:
+  bool is_wanted(const TraceFormat* format) const {
+    return format != nullptr && (chosen_ == nullptr || format == chosen_);
+  }
+
+  // Links to folders are not followed, since they can form a loop.
+  void walk(const fs::path& folder, const fs::path& named) {
+    if (const TraceFormat* whole = format_of_folder(folder); is_wanted(whole)) return add(folder, *whole, named);
+    std::vector<fs::directory_entry> entries(fs::directory_iterator(folder), {});
+    std::ranges::sort(entries);
+    for (const fs::directory_entry& entry : entries) {
+      if (entry.path().filename().native().starts_with('.')) continue;
+      if (entry.is_directory() && !entry.is_symlink()) {
+        walk(entry, named);
+      } else if (const TraceFormat* format = entry.is_regular_file() ? format_of_file(entry) : nullptr;
+                 is_wanted(format)) {
+        add(entry, *format, format->joins_files ? named : entry.path());
+      } else {
+        passed_over_.push_back(entry.path().string());
+      }
+    }
+  }
+
+  void add(const fs::path& file, const TraceFormat& format, const fs::path& named) {
+    ++files_found_;
+    const auto joined = format.joins_files ? std::ranges::find(sources_, &format, &Source::format) : sources_.end();
+    if (joined == sources_.end()) return sources_.push_back({&format, format.joins_files ? named : file, {file}});
+    joined->files.push_back(file);
+  }
+
+  const TraceFormat* chosen_;
+  std::vector<Source> sources_;
+  std::size_t files_found_ = 0;
+  std::vector<std::string> passed_over_;
+};
+
+}  // namespace
+
+std::vector<Source> find_sources(std::span<const fs::path> paths, const TraceFormat* chosen, Notes& notes) {
+  Finder finder(chosen);
+  for (const fs::path& path : paths) finder.add(path);
+  return std::move(finder).finish(notes);
+}
+
+Workload read_source(const Source& source, const ReadOptions& options) {
+  Reading reading(source.path, options);
+  reading.files = source.files;
+  reading.builder.workload().format = source.format->name;
+  source.format->read(reading);
+  return reading.finish();
+}
+
+Notes scan_source(const Source& source, const ReadOptions& options, const JobSink& sink) {
+  Reading reading(source.path, options);
+  reading.files = source.files;
+  source.format->scan(reading, sink);
+  return reading.finish().notes;
+}
+
+}  // namespace yardage

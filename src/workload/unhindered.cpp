@@ -1,0 +1,71 @@
+#include "workload/unhindered.h"
+
+#include <algorithm>
+
+namespace yardage {
+namespace {
+
+Load container_for(const Request& request, const Load& usual, const Load& minimum) {
+  Load size;
+  for (const std::size_t type : {kMemory, kVcores}) {
+    const std::int64_t step = std::max<std::int64_t>(minimum[type], 1);
+    const std::int64_t wanted = request.size[type] == kUnstated ? usual[type] : request.size[type];
+    size[type] = std::max<std::int64_t>((wanted + step - 1) / step, 1) * step;
+  }
+  return size;
+}
+
+// Returns when its last attempt ends.
+TimeMs add_task(const Tasks& tasks, TaskId task, TimeMs start_ms, const Load& size, JobRecord& record) {
+  TimeMs end_ms = start_ms + tasks.duration_ms[task];
+  record.held.push_back({start_ms, end_ms, size});
+  for (const LaterAttempt& attempt : tasks.later_attempts_of(task)) {
+    const JobRecord::Held before = record.held.back();
+    start_ms = attempt.overlap_after_ms == kNoTime ? before.end_ms : before.start_ms + attempt.overlap_after_ms;
+    end_ms = std::max(end_ms, record.held.emplace_back(start_ms, start_ms + attempt.duration_ms, size).end_ms);
+  }
+  return end_ms;
+}
+
+}  // namespace
+
+JobRecord unhindered_record(const Workload& workload, JobId id, const ContainerSizes& sizes) {
+  const Job& job = workload.jobs[id];
+  const TimeMs submit_ms = workload.origin_ms + job.submit_ms;
+  JobRecord record{
+      .id = job.id,
+      .name = workload.names[job.name],
+      .queue = workload.names[job.queue],
+      .user = workload.names[job.user],
+      .submit_ms = submit_ms,
+      .finish_ms = submit_ms,
+      .outcome = workload.observed.job_outcome.empty() ? Outcome::kSucceeded : workload.observed.job_outcome[id]};
+  const bool streams = job.master == MasterKind::kStream && job.duration_ms != kNoTime;
+  std::vector<TimeMs> ends_ms(job.stage_count);
+  for (const bool reduces : {false, true}) {
+    const TimeMs earliest_ms = record.finish_ms;
+    for (std::size_t place = 0; place < job.stage_count; ++place) {
+      const Stage& stage = workload.stages_of(job)[place];
+      if ((job.master == MasterKind::kMapReduce && stage.kind == StageKind::kReduce) != reduces) continue;
+      const Load size = container_for(workload.requests[stage.request], sizes.usual_task, sizes.minimum);
+      TimeMs ready_ms = earliest_ms;
+      for (const StageId parent : workload.parents_of(stage))
+        ready_ms = std::max(ready_ms, ends_ms[parent - job.first_stage]);
+      if (streams)
+        ends_ms[place] =
+            record.held.emplace_back(submit_ms, submit_ms + job.duration_ms, size, stage.task_count).end_ms;
+      for (TaskId task = stage.first_task; !streams && task < stage.first_task + stage.task_count; ++task) {
+        const TimeMs release_ms = job.master == MasterKind::kWorkflow ? 0 : workload.tasks.release_of(task);
+        ends_ms[place] = std::max(
+            ends_ms[place], add_task(workload.tasks, task, std::max(ready_ms, submit_ms + release_ms), size, record));
+      }
+      record.finish_ms = std::max(record.finish_ms, ends_ms[place]);
+    }
+  }
+  record.held.push_back({submit_ms, record.finish_ms,
+                         container_for(workload.requests[job.master_request], sizes.usual_master, sizes.minimum), 1,
+                         true});
+  return record;
+}
+
+}  // namespace yardage
