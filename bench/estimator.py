@@ -11,6 +11,7 @@ from timing import BUILD, Run, show, timed
 SEEDS = range(1, 4)
 LOGGER = "INFO org.apache.hadoop.yarn.server.resourcemanager."
 CONTAINERS = 40
+SIZE = "<memory:2048, vCores:1>"
 
 
 def solve(seed: int, runs: int, steps: int, form: str) -> Run:
@@ -50,12 +51,14 @@ def application(number: int) -> str:
     for place in range(1, CONTAINERS + 1):
         container = f"container_{app}_01_{place:06}"
         moved = f"rmcontainer.RMContainerImpl: {container} Container Transitioned from"
-        audit = f"TARGET=SchedulerApp\tRESULT=SUCCESS\tAPPID=application_{app}\tCONTAINERID={container}\tRESOURCE=<memory:2048, vCores:1>"
+        audit = (
+            f"TARGET=SchedulerApp\tRESULT=SUCCESS\tAPPID=application_{app}\tCONTAINERID={container}\tRESOURCE={SIZE}"
+        )
         lines += [
             (place // 2, f"{moved} NEW to ALLOCATED"),
             (
                 place // 2,
-                f"scheduler.SchedulerNode: Assigned container {container} of capacity <memory:2048, vCores:1> on host n1:8041",
+                f"scheduler.SchedulerNode: Assigned container {container} of capacity {SIZE} on host n1:8041",
             ),
             (place // 2, f"RMAuditLogger: USER=etl\tOPERATION=AM Allocated Container\t{audit}"),
             (place // 2, f"{moved} ALLOCATED to ACQUIRED"),
@@ -63,7 +66,8 @@ def application(number: int) -> str:
             (30 + place // 2, f"{moved} RUNNING to COMPLETED"),
             (30 + place // 2, f"RMAuditLogger: USER=etl\tOPERATION=AM Released Container\t{audit}"),
         ]
-    summary = f"appId=application_{app},name=load{number % 50}-{number},user=etl,queue=etl,state=FINISHED,startTime={start_ms},finishTime={start_ms + 55_000}"
+    summary = f"appId=application_{app},name=load{number % 50}-{number},user=etl,queue=etl,state=FINISHED"
+    summary += f",startTime={start_ms},finishTime={start_ms + 55_000}"
     lines.append((55, f"RMAppManager$ApplicationSummary: {summary},finalStatus=SUCCEEDED"))
     minute = datetime.fromtimestamp(start_ms // 1000, UTC).strftime("%F %H:%M")
     return "".join(

@@ -38,9 +38,7 @@ void Losses::add_tasks(const std::function<bool(TaskId)>& affected, std::string_
 }
 
 void Losses::add_common() {
-  add_jobs([](const Job& job) { return job.name != kNoName; }, "job names");
   add_jobs([](const Job& job) { return job.priority != kUnstated; }, "application priorities");
-  add_jobs([](const Job& job) { return job.deadline_ms != kNoTime; }, "deadlines");
   const auto failed = [](Outcome outcome) { return outcome != Outcome::kSucceeded; };
   add(static_cast<std::uint64_t>(std::ranges::count_if(workload_.observed.job_outcome, failed)), "job",
       "the failure of a job");

@@ -173,9 +173,9 @@ TEST(CapacityWarnings, LeaveHadoopsStockSettingsAlone) {
 }
 
 TEST(CapacityWarnings, NameEachSettingThatIsNotModelled) {
-  for (const std::string_view line : {"root.etl.ordering-policy.exclusive-enforced-partitions=gpu",
-                                      "yarn.scheduler.queue-placement-rules=com.example.Rule",
-                                      "root.etl.reservable=true", "workflow-priority-mappings=w:root.etl:2"}) {
+  for (const std::string_view line :
+       {"root.etl.ordering-policy.exclusive-enforced-partitions=gpu",
+        "yarn.scheduler.queue-placement-rules=com.example.Rule", "workflow-priority-mappings=w:root.etl:2"}) {
     EXPECT_THAT(warnings_for({line}),
                 ElementsAre(AllOf(HasSubstr(line.substr(0, line.find('='))), HasSubstr("not modelled"))));
   }

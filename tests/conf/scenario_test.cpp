@@ -110,9 +110,10 @@ TEST(Scenario, SlsHeartbeatsWinOverTheClustersAndYardagesOwnKeysAreRead) {
 }
 
 TEST(Scenario, AFeatureThatIsOnButNotModelledIsNamed) {
-  EXPECT_THAT(scenario_of({{"yarn.resourcemanager.reservation-system.enable", "true"}}).notes.warnings,
+  EXPECT_THAT(scenario_of({{"yarn.resourcemanager.application-tag-based-placement.enable", "true"}}).notes.warnings,
               ::testing::Contains(HasSubstr("is not modelled")));
-  EXPECT_THAT(scenario_of({{"yarn.resourcemanager.reservation-system.enable", "false"}}).notes.warnings, ElementsAre());
+  EXPECT_THAT(scenario_of({{"yarn.resourcemanager.application-tag-based-placement.enable", "false"}}).notes.warnings,
+              ElementsAre());
 }
 
 TEST(Scenario, CorrectionOfAsksIsNamedAsNotModelled) {

@@ -82,10 +82,10 @@ TEST(Tables, EachJobHasARowWithEmptyCellsForWhatDidNotHappen) {
       ElementsAre(
           StartsWith("job_id,name,queue,user,state,submit_ms,start_ms,finish_ms,accepted_ms,wait_ms,"),
           "done,,root.a,'=cmd(),finished,1000,2000,101000,1000,60000,40000,2.5000,"
-          "user_limit,0,1000,0,0,59000,0,0,0,0,0,0,0,2,3,0,0,0.0000,0.0000,90000,false,4000,50000,3000,700,,",
+          "user_limit,0,1000,0,0,59000,0,0,0,0,0,0,0,2,3,0,0,0.0000,0.0000,90000,false,,4000,50000,3000,700,,",
           "held,,root.b,,stuck,2000,,,99000,99000,1000,,"
-          "app_limit,99000,0,0,0,0,0,0,0,0,0,0,0,3,0,0,0,0.0000,0.0000,,,,,,,,\"Too many, too soon.\"",
-          "lost,,typo,,rejected,3000,,,0,0,1000,,,0,0,0,0,0,0,0,0,0,0,0,0,1,0,0,0,0.0000,0.0000,,,,,,,,No such queue.",
+          "app_limit,99000,0,0,0,0,0,0,0,0,0,0,0,3,0,0,0,0.0000,0.0000,,,,,,,,,\"Too many, too soon.\"",
+          "lost,,typo,,rejected,3000,,,0,0,1000,,,0,0,0,0,0,0,0,0,0,0,0,0,1,0,0,0,0.0000,0.0000,,,,,,,,,No such queue.",
           ""));
 }
 

@@ -160,7 +160,7 @@ TEST_F(Wtf, RefusesOrSkipsEachKindOfBadWorkflow) {
 }
 
 TEST_F(Wtf, RefusesAFolderWithoutPartsAndAPartCutShort) {
-  EXPECT_THAT([&] { read(); }, refuses("not a WTF trace"));
+  EXPECT_THAT([&] { read(); }, refuses("is a folder"));
   write_chain(1);
   std::filesystem::resize_file(folder.path() / "tasks/schema-1.0/part.0.parquet", 500);
   EXPECT_THAT([&] { read(); }, refuses("part.0.parquet", "truncated"));

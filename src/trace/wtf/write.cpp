@@ -269,6 +269,8 @@ Notes write_wtf(const Workload& workload, const fs::path& folder, const Progress
              "a task of no length stands between them");
   add_job_losses(workload, numbering, losses);
   add_task_losses(workload, numbering, losses);
+  losses.add_jobs([](const Job& job) { return job.name != kNoName; }, "job names");
+  losses.add_jobs([](const Job& job) { return job.deadline_ms != kNoTime; }, "deadlines");
   losses.add_common();
   return losses.take();
 }
