@@ -37,10 +37,9 @@ def time_solver(scratch: Path) -> None:
         log.write_bytes(subprocess.check_output([BUILD / "bench/solver", "1", str(runs), str(steps), "log"]))
         hadoop = timed(sys.executable, BUILD.parent / "conformance/estimates.py", log, "60").output
         ratio = hadoop["seconds"] / solve(1, runs, steps, "small").output["seconds"]
-        print(
-            f"Hadoop, {runs} of {steps}".ljust(22)
-            + f"{hadoop['outcome']} after {hadoop['seconds']:.1f} s, {ratio:,.0f} times as long (target 100)"
-        )
+        figure = f"{hadoop['outcome']} after {hadoop['seconds']:.1f} s"
+        figure += "" if hadoop["outcome"] == "failed" else f", {ratio:,.0f} times as long (target 100)"
+        print(f"Hadoop, {runs} of {steps}".ljust(22) + figure)
 
 
 def application(number: int) -> str:

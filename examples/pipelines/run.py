@@ -15,7 +15,7 @@ from month import DAY_MS, DAYS, month
 
 HERE = Path(__file__).resolve().parent
 PROGRAM = os.environ.get("YARDAGE_BIN", HERE.parent.parent / "build/bin/yardage")
-METHODS = {"none": None, "peak": "peak", "estimated": "lp"}
+METHODS = {"none": None, "peak": "--method=peak", "estimated": "--method=lp", "covering": "--cover=100%"}
 
 
 def yardage(folder: Path, *arguments: str) -> Any:
@@ -30,15 +30,21 @@ def estimate(folder: Path) -> None:
     yardage(folder, "history", "add", "first.json", "--store=history.db")
     listed = yardage(folder, "history", "list", "--store=history.db")["pipelines"]
     recurring = [row["pipeline"] for row in listed if row["period_ms"]]
-    for method in filter(None, METHODS.values()):
-        estimates = [yardage(folder, "estimate", name, "--method", method, "--store=history.db") for name in recurring]
-        (folder / f"{method}.json").write_text(json.dumps(estimates))
+    for name, option in METHODS.items():
+        if option:
+            estimates = [yardage(folder, "estimate", each, option, "--store=history.db") for each in recurring]
+            (folder / f"{name}.json").write_text(json.dumps(estimates))
 
 
-def simulate(folder: Path, nodes: int, name: str) -> str:
+def simulate(folder: Path, nodes: int, name: str, settings: list[str]) -> str:
     run = f"{name}-{nodes}"
-    options = [f"--conf={HERE / 'conf'}", f"--cluster={nodes}x64g:16c", f"--out={run}"]
-    reserving = [f"--reservation={METHODS[name]}.json"] if METHODS[name] else []
+    options = [
+        f"--conf={HERE / 'conf'}",
+        f"--cluster={nodes}x64g:16c",
+        f"--out={run}",
+        *(f"-D{each}" for each in settings),
+    ]
+    reserving = [f"--reservation={name}.json"] if METHODS[name] else []
     summary = yardage(folder, "simulate", "second.json", *options, *reserving)
     with (folder / run / "jobs.csv").open() as rows:
         ad_hoc_ms = [
@@ -57,13 +63,15 @@ def simulate(folder: Path, nodes: int, name: str) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("nodes", nargs="*", type=int, default=[12, 16, 20, 28])
-    cases = [(nodes, name) for nodes in parser.parse_args().nodes for name in METHODS]
+    parser.add_argument("nodes", nargs="*", type=int, default=[12, 20, 28])
+    parser.add_argument("-D", dest="settings", action="append", default=[], metavar="KEY=VALUE")
+    arguments = parser.parse_args()
+    cases = [(nodes, name) for nodes in arguments.nodes for name in METHODS]
     print("| Nodes | Reservations | Refused | TB-hours reserved | Deadlines missed | Mean ad hoc job, minutes |")
     print("| --- " * 6 + "|")
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
         estimate(Path(scratch))
-        for row in pool.map(lambda case: simulate(Path(scratch), *case), cases):
+        for row in pool.map(lambda case: simulate(Path(scratch), *case, arguments.settings), cases):
             print(row, flush=True)
 
 

@@ -4,7 +4,6 @@
   <property><name>yarn.scheduler.capacity.root.queues</name><value>shared</value></property>
   <property><name>yarn.scheduler.capacity.root.shared.capacity</name><value>100</value></property>
   <property><name>yarn.scheduler.capacity.root.shared.user-limit-factor</name><value>-1</value></property>
-  <property><name>yarn.scheduler.capacity.root.shared.minimum-user-limit-percent</name><value>10</value></property>
   <property><name>yarn.scheduler.capacity.maximum-am-resource-percent</name><value>0.3</value></property>
   <property><name>yarn.scheduler.capacity.per-node-heartbeat.maximum-offswitch-assignments</name><value>8</value></property>
 </configuration>
