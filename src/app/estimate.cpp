@@ -1,5 +1,7 @@
 #include "app/estimate.h"
 
+#include <re2/re2.h>
+
 #include <format>
 #include <list>
 #include <nlohmann/json.hpp>
@@ -32,6 +34,9 @@ nlohmann::ordered_json reservation_body(const History& history, Estimate& estima
     throw InputError("--reservation", "the estimate is zero throughout", "Lower resourceestimator.solver.lp.alpha");
   }
   reservation.shift(request.start_ms.value_or(next_run_ms(history, estimate)));
+  if (reservation.period_ms == 0 && is_date(reservation.deadline_ms) && reservation.deadline_ms < wall_clock_ms()) {
+    estimate.notes.warnings.emplace_back("The reservation lies in the past, so a ResourceManager will refuse it.");
+  }
   reservation.queue = request.queue.value_or(history.runs.back().jobs.front().queue);
   if (reservation.queue.empty()) {
     reservation.queue = "default";
@@ -60,10 +65,16 @@ Estimated run_estimate(const EstimatorSetup& setup, const EstimateRequest& reque
       throw InputError(output->string(), "would replace the store", "Name another file");
     }
   }
+  if (request.chart && request.reservation &&
+      weakly_canonical(absolute(*request.chart)) == weakly_canonical(absolute(*request.reservation))) {
+    throw InputError(request.chart->string(), "is named for both the chart and the reservation", "Name two files");
+  }
+  if (request.reservation_id && !RE2::FullMatch(*request.reservation_id, R"(reservation_\d+_\d+)")) {
+    throw InputError("--reservation-id", std::format("\"{}\" is no such id", *request.reservation_id),
+                     "Give one such as reservation_1700000000000_0001");
+  }
   const History history = load_history(store, request.pipeline);
   Estimate estimate = estimate_needs(history, setup.settings, request.how, progress);
-  if (request.how.method == EstimateMethod::kProgram)
-    store.save_estimate(history, setup.settings_text(), estimate.skyline);
   estimate.notes.append(setup.notes);
 
   nlohmann::ordered_json object = estimate_json(estimate);

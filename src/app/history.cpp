@@ -69,10 +69,14 @@ Added add_history(const EstimatorSetup& setup, const AddOptions& options, const 
   const ContainerSizes sizes = container_sizes(properties);
   Added added;
   std::int64_t nameless = 0;
+  std::int64_t unmatched = 0;
   const auto read = [&](const Store::Add& add) {
     const JobSink sink = [&](const JobRecord& record) {
       nameless += record.name.empty() && !options.pipeline ? 1 : 0;
-      Recurrence recurrence = record.names_its_run  ? Recurrence{record.name, record.id, true}
+      const std::optional<Recurrence> matched = names.by_pattern(record.name);
+      unmatched += pattern.empty() || matched ? 0 : 1;
+      Recurrence recurrence = record.names_its_run
+                                  ? Recurrence{matched ? matched->pipeline : record.name, record.id, true}
                               : record.name.empty() ? Recurrence{names.of(record.id).pipeline}
                                                     : names.of(record.name);
       if (options.pipeline) recurrence.pipeline = *options.pipeline;
@@ -91,10 +95,15 @@ Added add_history(const EstimatorSetup& setup, const AddOptions& options, const 
     added.notes.assumptions.push_back(
         std::format("Ids stand in for the missing names of {}. --pipeline names them all.", count_of(nameless, "job")));
   }
+  if (unmatched > 0) {
+    added.notes.warnings.push_back(
+        std::format("The pattern matches no part of the names of {}, so those are grouped as if there were none.",
+                    count_of(unmatched, "job")));
+  }
   if (added.counts.differing > 0) {
     added.notes.warnings.push_back(
-        std::format("The store has other skylines for {} with the same name, id and submission, and keeps those. "
-                    "Delete their runs to replace them.",
+        std::format("Left out {}, since the store has other skylines under the same name, id and submission. Delete "
+                    "those runs first to replace them.",
                     count_of(added.counts.differing, "job")));
   }
   return added;

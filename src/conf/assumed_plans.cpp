@@ -1,6 +1,9 @@
 #include "conf/assumed_plans.h"
 
+#include <algorithm>
 #include <format>
+#include <ranges>
+#include <set>
 
 #include "base/words.h"
 #include "conf/capacity/catalog.h"
@@ -27,9 +30,20 @@ bool assume_plans(std::span<const Reservation> reservations, const Scenario& sce
         turn_on(capacity_key(queue->path, "reservable"));
     }
   } else if (scenario.fair) {
+    std::set<std::string> created;
     for (const Reservation& reservation : reservations) {
-      const auto queue = scenario.fair->queues.find(under_root(reservation.queue));
-      if (queue != scenario.fair->queues.end() && queue->second.leaf) turn_on(fair_key(queue->first, "reservation"));
+      const std::string path = under_root(reservation.queue);
+      const auto queue = scenario.fair->queues.find(path);
+      const bool creates = !properties.contains(fair_key("root", "queues")) && std::ranges::count(path, '.') == 1;
+      if (creates) created.insert(path.substr(path.find('.') + 1));
+      if (creates || (queue != scenario.fair->queues.end() && queue->second.leaf))
+        turn_on(fair_key(path, "reservation"));
+    }
+    if (!created.empty()) {
+      assume(properties, fair_key("root", "queues"),
+             created | std::views::join_with(',') | std::ranges::to<std::string>());
+      assume(properties, std::string(kFairPrefix) + "defaultQueueSchedulingPolicy", "drf");
+      notes.assumptions.emplace_back("With no queues declared, the reservations' are, and the policy is drf.");
     }
   }
   if (!keys.empty()) {

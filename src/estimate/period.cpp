@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace yardage {
 namespace {
@@ -20,9 +21,9 @@ TimeMs nearest_round_ms(double length_ms) {
   return std::llround(length_ms);
 }
 
-// Tries one length, with the phase of each of the last few runs in turn.
+// Tries one length, with the phase of each of the last few runs in turn. A schedule that has moved then fits none.
 std::optional<Period> fit(std::span<const TimeMs> starts_ms, TimeMs length_ms) {
-  constexpr std::size_t kAnchors = 5;
+  constexpr std::size_t kAnchors = 3;
   std::vector<TimeMs> best;
   TimeMs anchor_ms = 0;
   for (const TimeMs candidate_ms : starts_ms.last(std::min(starts_ms.size(), kAnchors))) {
@@ -64,6 +65,9 @@ std::optional<Period> detect_period(std::span<const TimeMs> starts_ms) {
     sum_ms += gap_ms;
     periods += std::round(gap_ms / usual_ms);
   }
+  // Most periods must have a run, or these are bursts. The longest gap may be an outage.
+  const double spanned_ms = std::accumulate(gaps_ms.begin(), gaps_ms.end() - 1, 0.0);
+  if (static_cast<double>(gaps_ms.size() - 1) * usual_ms < kLeastRegular * spanned_ms) return std::nullopt;
   const std::optional<Period> round = fit(starts_ms, nearest_round_ms(sum_ms / periods));
   return round ? round : fit(starts_ms, std::llround(sum_ms / periods));
 }

@@ -30,7 +30,7 @@ constexpr std::string_view kJobColumns = R"(
   pipeline TEXT NOT NULL, stamp TEXT NOT NULL, stamp_stated INTEGER NOT NULL, run TEXT NOT NULL,
   queue TEXT NOT NULL, user TEXT NOT NULL, finish_ms INTEGER NOT NULL, succeeded INTEGER NOT NULL,
   container_mb INTEGER NOT NULL, container_vcores INTEGER NOT NULL, skyline BLOB NOT NULL,
-  UNIQUE (name, job_id, submit_ms, variant))";
+  UNIQUE (job_id, name, submit_ms, variant))";
 constexpr std::string_view kSameJob =
     "(jobs.name, jobs.job_id, jobs.submit_ms, jobs.variant) = (incoming.name, incoming.job_id, incoming.submit_ms, "
     "incoming.variant)";
@@ -57,14 +57,8 @@ Skyline skyline_in(const SQLite::Column& column) {
   return Skyline(blocks);
 }
 
-std::int64_t digest_of(const Skyline& skyline) {
-  std::uint64_t digest = 0xcbf29ce484222325;  // FNV-1a
-  for (const std::byte byte : std::as_bytes(skyline.steps()))
-    digest = (digest ^ std::to_integer<unsigned>(byte)) * 0x100000001b3;
-  return static_cast<std::int64_t>(digest | 1);
-}
-
-void stage(Statement& insert, const JobRecord& record, const Recurrence& recurrence) {
+// Whether it changed a row.
+bool stage(Statement& insert, const JobRecord& record, const Recurrence& recurrence) {
   std::vector<Skyline::Block> blocks;
   std::map<Load, double> mb_seconds = {{Load::of(1024, 1), 0}};
   for (const JobRecord::Held& held : record.held) {
@@ -76,12 +70,13 @@ void stage(Statement& insert, const JobRecord& record, const Recurrence& recurre
   const Skyline skyline(blocks);
   const Load container =
       std::ranges::max_element(mb_seconds, {}, [](const auto& entry) { return entry.second; })->first;
-  SQLite::bind(insert, record.name, record.id, record.submit_ms, record.names_its_run ? digest_of(skyline) : 0,
+  SQLite::bind(insert, record.name, record.id, record.submit_ms, record.names_its_run ? record.part + 1 : 0,
                recurrence.pipeline, recurrence.stamp, int{recurrence.stated}, record.queue, record.user,
                record.finish_ms, int{record.outcome == Outcome::kSucceeded}, container.memory_mb(), container.vcores());
   bind_skyline(insert, 14, skyline);
-  insert.exec();
+  const bool changed = insert.exec() > 0;
   insert.reset();
+  return changed;
 }
 
 std::string_view remedy_for(int code) {
@@ -145,12 +140,19 @@ Imported Store::import(bool regroups, const std::function<void(const Add&)>& rea
     // A temporary table lies in a file of its own, so filling it locks nobody out.
     database_->exec(std::format("DROP TABLE IF EXISTS temp.incoming; CREATE TEMP TABLE incoming ({})", kJobColumns));
     SQLite::Transaction staging(*database_);
+    // A job that comes again with another skyline leaves the first as it is, but counts as a change.
     Statement insert(*database_,
-                     "INSERT OR IGNORE INTO incoming VALUES (?, ?, ?, ?, ?, ?, ?, '', ?, ?, ?, ?, ?, ?, ?)");
-    read([&](const JobRecord& record, const Recurrence& recurrence) { stage(insert, record, recurrence); });
+                     "INSERT INTO incoming VALUES (?, ?, ?, ?, ?, ?, ?, '', ?, ?, ?, ?, ?, ?, ?) "
+                     "ON CONFLICT DO UPDATE SET run = '' WHERE skyline <> excluded.skyline");
+    std::int64_t changes = 0;
+    read([&](const JobRecord& record, const Recurrence& recurrence) {
+      changes += stage(insert, record, recurrence) ? 1 : 0;
+    });
+    const std::int64_t clashes = changes - database_->execAndGet("SELECT count(*) FROM incoming").getInt64();
     staging.commit();
     SQLite::Transaction transaction(*database_, SQLite::TransactionBehavior::IMMEDIATE);
     Imported imported = merge_incoming(regroups);
+    imported.differing += clashes;
     transaction.commit();
     return imported;
   });
@@ -161,6 +163,16 @@ Imported Store::merge_incoming(bool regroups) {
       "(jobs.pipeline, jobs.stamp, jobs.stamp_stated) <> (incoming.pipeline, incoming.stamp, incoming.stamp_stated)";
   Imported imported;
   std::set<std::string> changed;
+  // An application that was read without its summary has no name or time zone, and gives way to one that has.
+  const auto drop_nameless = [](std::string_view table, std::string_view other) {
+    return std::format(
+        "DELETE FROM {} WHERE name = '' AND job_id GLOB 'application_*' AND job_id IN "
+        "(SELECT job_id FROM {} WHERE name <> '') RETURNING pipeline",
+        table, other);
+  };
+  for (Statement drop(*database_, drop_nameless("incoming", "jobs")); drop.executeStep();) ++imported.known;
+  for (Statement drop(*database_, drop_nameless("jobs", "incoming")); drop.executeStep();)
+    changed.insert(drop.getColumn(0).getString());
   Statement match(*database_, std::format("SELECT incoming.pipeline, jobs.pipeline, jobs.skyline <> incoming.skyline, "
                                           "{} FROM incoming LEFT JOIN jobs ON {}",
                                           kMoves, kSameJob));

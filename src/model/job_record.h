@@ -24,6 +24,7 @@ struct JobRecord {
   std::string queue;
   std::string user;
   bool names_its_run = false;  // Its name is its pipeline's and its id its run's, as in the estimator's own log.
+  std::int32_t part = 0;       // Such a run may have several lines, which this counts.
   TimeMs submit_ms = 0;
   TimeMs finish_ms = 0;
   Outcome outcome = Outcome::kSucceeded;

@@ -22,7 +22,7 @@ bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 std::size_t stamp_length(std::string_view text) {
   static const RE2 stamp(
       R"((?i)([0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12})"
-      R"(|(?:\d+[-_ ]?)?(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?)"
+      R"(|(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[-_ ,]+)?(?:\d+[-_ ]?)?(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?)"
       R"(|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)[-_ ]?\d+)"
       R"(|\d+(?:t\d+)?z?|[0-9a-f]{8,})(?:$|[-_ .:/,=#@+\t()\[\]{}]))",
       RE2::Latin1);
@@ -31,11 +31,19 @@ std::size_t stamp_length(std::string_view text) {
   return found && std::ranges::any_of(groups[1], is_digit) ? groups[1].size() : 0;
 }
 
-// A number joined to a word is a stamp only if it is as long as a short date: "load240131", but not "q12".
-std::string_view without_joined_stamp(std::string_view word) {
-  constexpr std::size_t kShortestDate = 6;
-  const std::size_t letters = word.find_last_not_of("0123456789") + 1;
-  return word.size() - letters >= kShortestDate ? word.substr(0, letters) : word;
+// A short number before a whole date is part of the name, as in "step_2_2024-01-31".
+bool is_number_before_date(std::string_view text) {
+  static const RE2 number(R"(^\d{1,3}[-_ .](?:\d{4}[-_/.]\d\d?[-_/.]\d|\d{6}))", RE2::Latin1);
+  return RE2::PartialMatch(text, number);
+}
+
+// Digits joined to the first word of `text` are a stamp only if they are a date, or as long as a short one:
+// "load240131" and "load2024-01-31", but not "q12".
+std::string_view joined_stamp(std::string_view text) {
+  static const RE2 joined(R"(^[^-_ .:/,=#@+\t()\[\]{}]*?(?:(\d{6,})|(\d{4})[-_/.]\d\d?[-_/.]\d))", RE2::Latin1);
+  std::string_view digits;
+  std::string_view year;
+  return !RE2::PartialMatch(text, joined, &digits, &year) ? text.substr(0, 0) : digits.empty() ? year : digits;
 }
 
 Recurrence split_off_stamp(std::string_view name) {
@@ -49,11 +57,12 @@ Recurrence split_off_stamp(std::string_view name) {
     std::size_t length = std::min(name.find_first_not_of(kSeparators), name.size());
     if (length > 0) {
       if (gap.empty()) gap = name.substr(0, length);
-    } else if (length = stamp_length(name); length > 0) {
+    } else if (length = stamp_length(name); length > 0 && !(parts.stamp.empty() && is_number_before_date(name))) {
       stamp(name.substr(0, length));
     } else {
       length = std::max<std::size_t>(std::ranges::find_if(name, ends_word) - name.begin(), 1);
-      const std::string_view kept = without_joined_stamp(name.substr(0, length));
+      const std::string_view joined = joined_stamp(name);
+      const std::string kept = std::string(name.substr(0, length)).erase(joined.data() - name.data(), joined.size());
       const bool closes = kept.size() == 1 && kBrackets.contains(kept[0]) && kBrackets.find(kept[0]) % 2 == 1;
       if (closes && parts.pipeline.ends_with(kBrackets[kBrackets.find(kept[0]) - 1])) {
         parts.pipeline.pop_back();
@@ -62,7 +71,7 @@ Recurrence split_off_stamp(std::string_view name) {
         parts.pipeline += std::format("{}{}", parts.pipeline.empty() || closes ? "" : gap, kept);
       }
       gap = {};
-      stamp(name.substr(kept.size(), length - kept.size()));
+      stamp(joined);
     }
     name.remove_prefix(length);
   }
@@ -82,13 +91,18 @@ PipelineNames::PipelineNames(std::string_view pattern, std::string_view place) {
 }
 
 Recurrence PipelineNames::of(std::string_view name) const {
-  if (!pattern_) return split_off_stamp(name);
+  const std::optional<Recurrence> matched = by_pattern(name);
+  return matched ? *matched : split_off_stamp(name);
+}
+
+std::optional<Recurrence> PipelineNames::by_pattern(std::string_view name) const {
+  if (!pattern_) return std::nullopt;
   std::array<absl::string_view, 3> groups;
   const int count = std::min(pattern_->NumberOfCapturingGroups(), 2);
-  if (!pattern_->Match(name, 0, name.size(), RE2::UNANCHORED, groups.data(), count + 1)) return split_off_stamp(name);
+  if (!pattern_->Match(name, 0, name.size(), RE2::UNANCHORED, groups.data(), count + 1)) return std::nullopt;
   const std::string_view pipeline = groups[std::min(count, 1)];
-  if (pipeline.empty()) return split_off_stamp(name);
-  return {std::string(pipeline), std::string(groups[2]), !groups[2].empty()};
+  if (pipeline.empty()) return std::nullopt;
+  return Recurrence{std::string(pipeline), std::string(groups[2]), !groups[2].empty()};
 }
 
 }  // namespace yardage

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -29,6 +30,7 @@ class PipelineNames {
 
   // Where no pattern matches, dates and ids are taken out of the name and become its stamp.
   Recurrence of(std::string_view name) const;
+  std::optional<Recurrence> by_pattern(std::string_view name) const;
 
  private:
   std::shared_ptr<const re2::RE2> pattern_;

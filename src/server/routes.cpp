@@ -38,6 +38,8 @@ HttpReply translate(const Call& call) {
 }
 
 HttpReply upload(const Call& call) {
+  if (call.request.headers.contains("content-encoding"))
+    return error_reply(415, "Send a compressed log as it is, with no Content-Encoding.");
   // It is never published, so it goes when this returns.
   const StagedOutput folder(fs::temp_directory_path() / "yardage-upload");
   fs::create_directory(folder.path());
@@ -56,7 +58,7 @@ HttpReply upload(const Call& call) {
   };
   try {
     // A few bytes of a trace can stand for millions of tasks, whereas a log costs what it holds.
-    if (recognise_format(path).scan == nullptr)
+    if (const TraceFormat* format = format_of_file(path); format == nullptr || format->scan == nullptr)
       return error_reply(415, "Upload a ResourceManager's log or the estimator's own.");
     return {200,
             without_folder(

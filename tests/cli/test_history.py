@@ -137,3 +137,30 @@ def test_an_estimate_is_reserved_for_every_run_of_a_simulation(yardage, stored, 
     assert (summary["reservations_accepted"], summary["jobs_finished"]) == (1, 3)
     [row] = csv.DictReader((tmp_path / "run/reservations.csv").open())
     assert (row["jobs"], row["allocation"]) == ("3", "0:2048:2 5000:6144:6 10000:1024:1 15000:0:0")
+
+
+def test_a_run_that_reads_differently_the_second_time_is_not_added_to_the_first(yardage, tmp_path):
+    (tmp_path / "a.txt").write_text("p 0 0 0 0 r1 0 4:0|4:5|\np 0 0 0 0 r1 0 1:0|1:5|\n")
+    assert json.loads(yardage("history", "add", "a.txt", "--json").stdout)["jobs_added"] == 2
+    again = yardage("history", "add", "a.txt", "-D", "resourceestimator.timeInterval=10", "--json")
+    assert json.loads(again.stdout)["jobs_added"] == 0
+    assert "Left out 2 jobs" in again.stderr
+
+
+def test_jobs_that_clash_within_one_import_are_counted(yardage, tmp_path):
+    for count in (1, 9):
+        tasks = [{"count": count, "container.duration.ms": 1000}]
+        (tmp_path / f"{count}.json").write_text(json.dumps({"job.name": "load", "job.tasks": tasks}))
+    assert "Left out 1 job," in yardage("history", "add", "1.json", "9.json").stderr
+
+
+def test_an_application_read_without_its_summary_gives_way_to_the_whole_one(yardage, tmp_path):
+    lead = "2024-01-01 10:00:0{},000 INFO org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppImpl: "
+    changes = ["NEW to NEW_SAVING", "FINISHING to FINISHED"]
+    lines = [f"{lead.format(at)}application_1_0001 State change from {change}\n" for at, change in enumerate(changes)]
+    (tmp_path / "rm.log").write_text("".join(lines))
+    (tmp_path / "summary.log").write_text(lead.format(2) + "appId=application_1_0001,name=load,finalStatus=FAILED\n")
+    for logs in (["rm.log"], ["rm.log", "summary.log"], ["rm.log"]):
+        yardage("history", "add", *logs)
+    listed = json.loads(yardage("history", "list", "--json").stdout)["pipelines"]
+    assert [(row["pipeline"], row["jobs"]) for row in listed] == [("load", 1)]

@@ -124,6 +124,23 @@ TEST(Period, LateMissedAndExtraRunsLeaveItRound) {
   }
 }
 
+TEST(Period, DailyBurstsAndAScheduleThatHasMovedHaveNone) {
+  const auto daily = [](std::initializer_list<int> minutes) {
+    std::vector<TimeMs> starts_ms;
+    for (int day = 0; day < 14; ++day) {
+      for (const int minute : minutes) starts_ms.push_back(day * kDayMs + minute * kMinuteMs);
+    }
+    return starts_ms;
+  };
+  EXPECT_FALSE(detect_period(daily({120, 135})));
+  EXPECT_FALSE(detect_period(daily({120, 600})));
+  EXPECT_FALSE(detect_period(daily({540, 600, 660})));
+  std::vector<TimeMs> moved_ms = daily({120});
+  EXPECT_TRUE(detect_period(moved_ms));
+  for (TimeMs& start_ms : std::span(moved_ms).last(3)) start_ms += 12 * kHourMs;
+  EXPECT_FALSE(detect_period(moved_ms));
+}
+
 TEST(Period, RandomArrivalsHaveNone) {
   for (std::uint64_t seed = 0; seed < 50; ++seed) {
     Random random(seed);

@@ -1,5 +1,7 @@
 // The native log of Hadoop's Resource Estimator: a line for each run, of eight fields. The first is the pipeline, the
 // third the submission, the sixth the run, and the eighth its skyline, as "containers:second|containers:second|".
+#include <ankerl/unordered_dense.h>
+
 #include <algorithm>
 #include <ranges>
 
@@ -117,6 +119,21 @@ void scan_estimator_log(Reading& reading, const JobSink& sink) {
   LineReader lines(reading.path);
   bool began = false;
   std::uint64_t headings = 0;
+  std::uint64_t in_spikes = 0;
+  // The skylines that each run has had, by their hashes. A line that comes again is the same part.
+  ankerl::unordered_dense::map<std::size_t, std::vector<std::size_t>> parts;
+  const auto add = [&](const std::vector<std::string_view>& fields) {
+    JobRecord record = parse_run(fields, reading.options.estimator_interval_ms);
+    const std::hash<std::string_view> hash;
+    std::vector<std::size_t>& known = parts[hash(std::format("{} {} {}", record.name, record.id, record.submit_ms))];
+    record.part = static_cast<std::int32_t>(std::ranges::find(known, hash(fields.back())) - known.begin());
+    if (record.part == std::ssize(known)) known.push_back(hash(fields.back()));
+    const auto is_spike = [&](const JobRecord::Held& held) {
+      return held.end_ms - held.start_ms == reading.options.estimator_interval_ms;
+    };
+    in_spikes += record.held.size() > 2 && std::ranges::all_of(record.held, is_spike) ? 1 : 0;
+    sink(record);
+  };
   while (const std::optional<std::string_view> line = lines.next()) {
     if (lines.number() % 256 == 0) reading.options.progress.update(lines.fraction_read());
     const std::vector<std::string_view> fields = fields_of(*line);
@@ -124,11 +141,14 @@ void scan_estimator_log(Reading& reading, const JobSink& sink) {
     began |= line->contains('|') || looks_like_run(fields);
     headings += began ? 0 : 1;
     try {
-      if (began) sink(parse_run(fields, reading.options.estimator_interval_ms));
+      if (began) add(fields);
     } catch (const BadRecord& fault) {
       reading.reject([&] { return InputError(lines.place(), fault.what(), fault.remedy); });
     }
   }
+  reading.warn(in_spikes, "run",
+               "has {} in which no container lasts beyond one sample. If samples are further apart than "
+               "resourceestimator.timeInterval, raise that.");
   reading.warn(headings, "line", "passed over {} above the first run.");
 }
 

@@ -7,6 +7,8 @@
 #include <deque>
 #include <map>
 #include <ranges>
+#include <set>
+#include <utility>
 
 #include "base/numbers.h"
 #include "trace/logs/logs.h"
@@ -102,11 +104,13 @@ class Scanner {
 
   void finish() {
     while (!ended_.empty()) close_without_summary();
+    if (!saw_any_) reading_.warn("holds no line that submits an application.");
     reading_.warn(apps_.size(), "application", "left out {} whose end is not in the log.");
     reading_.warn(begun_before_, "application", "left out {} whose submission is not in the log.");
     reading_.warn(across_clock_change_, "application", "left out {} during which the clocks changed.");
-    reading_.warn(without_summary_, "application",
-                  "has no ApplicationSummary, and so no name, for {}. Add the log that holds those lines.");
+    reading_.warn(
+        without_summary_, "application",
+        "has no ApplicationSummary, and so no name, for {}. Add this log again with the one that holds those lines.");
     reading_.assume(without_size_, "container", "the size of {} is not logged, so that of the one before is taken.");
   }
 
@@ -118,6 +122,7 @@ class Scanner {
 
   void submitted(std::string_view id) {
     const std::string_view whole = first_word(id);
+    saw_any_ = true;
     const auto [app, added] = apps_.try_emplace(take_app(id));
     if (added) app->second.record = {.id = std::string(whole), .submit_ms = now_ms_};
   }
@@ -188,8 +193,11 @@ class Scanner {
     auto fields = parse_summary(text);
     std::string_view id = fields["appId"];
     const auto app = apps_.find(take_app(id));
+    // Two copies of a log give each line twice, within a moment.
+    if (std::exchange(summarised_ms_, now_ms_) != now_ms_) summarised_now_.clear();
+    const bool repeated = !summarised_now_.insert(fields["appId"]).second;
     if (app == apps_.end()) {
-      ++begun_before_;
+      begun_before_ += repeated ? 0 : 1;
       return;
     }
     JobRecord& record = app->second.record;
@@ -243,6 +251,9 @@ class Scanner {
   TimeMs zone_ms_ = 0;  // How far the log's clock is ahead of UTC.
   ankerl::unordered_dense::map<AppKey, App> apps_;
   std::deque<std::pair<TimeMs, AppKey>> ended_;
+  TimeMs summarised_ms_ = 0;
+  std::set<std::string> summarised_now_;
+  bool saw_any_ = false;
   std::uint64_t begun_before_ = 0;
   std::uint64_t across_clock_change_ = 0;
   std::uint64_t without_summary_ = 0;
