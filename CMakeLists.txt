@@ -18,6 +18,8 @@ endif()
 
 option(YARDAGE_TUNED "Optimise the engine as a whole, and give the program a faster allocator" ON)
 
+set(BLA_VENDOR OpenBLAS)
+find_package(BLAS REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(HIGHS REQUIRED)
 find_package(indicators REQUIRED)

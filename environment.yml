@@ -25,6 +25,7 @@ dependencies:
   - highs=1.15
   - sqlitecpp=3.3
   - cpp-httplib=0.43
+  - openblas=0.3
   - gtest=1.17
   - gmock=1.17
   - clang-format=22.1
@@ -33,6 +34,8 @@ dependencies:
   - clang-22=22.1
   - python=3.12
   - pyarrow-core=25.0
+  - numpy=2.5
+  - scipy=1.18
   - pytest=9.1
   - ruff=0.16
   - mypy=1.20

@@ -7,3 +7,7 @@ add_executable(solver solver.cpp)
 set_target_properties(solver PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(solver PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(solver PRIVATE yardage_estimate)
+
+add_executable(products products.cpp)
+set_target_properties(products PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(products PRIVATE yardage_matrix ${MIMALLOC})

@@ -18,7 +18,8 @@ yardage_folder(sim USES sched)
 yardage_folder(results USES model LIBRARIES nlohmann_json::nlohmann_json Parquet::parquet_shared)
 yardage_folder(report USES results)
 yardage_folder(estimate USES model LIBRARIES highs::highs SQLiteCpp)
-yardage_folder(app USES trace workload sim report estimate)
+yardage_folder(matrix USES model LIBRARIES nlohmann_json::nlohmann_json BLAS::BLAS)
+yardage_folder(app USES trace workload sim report estimate matrix)
 yardage_folder(server USES app)
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS YARDAGE_VERSION="${PROJECT_VERSION}")
 
@@ -30,6 +31,9 @@ target_link_libraries(yardage PRIVATE yardage_server CLI11::CLI11 indicators::in
 set_source_files_properties(${cli_sources} server/http.cpp PROPERTIES COMPILE_OPTIONS -Og)
 
 if(YARDAGE_TUNED)
+  # Loops over cells need -O3 to be vectorised, and no kernel looks at errno or floating-point flags.
+  file(GLOB kernels matrix/block/*.cpp matrix/files/binary_block.cpp)
+  set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
   target_compile_options(yardage_sched PRIVATE -O3 -flto=auto)
   target_compile_options(yardage_sim PRIVATE -O3 -flto=auto)
   target_link_options(yardage_sched INTERFACE -flto=auto)

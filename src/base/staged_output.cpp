@@ -72,14 +72,15 @@ StagedOutput::~StagedOutput() {
   fs::remove_all(staged_.parent_path(), ignored);
 }
 
-void StagedOutput::publish() {
+void StagedOutput::publish(Replaces replaces) {
   try {
     const bool folder = fs::is_directory(staged_);
     if (folder) {
       for (const fs::directory_entry& entry : fs::recursive_directory_iterator(staged_)) flush(entry.path());
     }
     flush(staged_);
-    if (folder && fs::is_directory(target_)) {
+    const bool over_folder = fs::is_directory(target_);
+    if (replaces == Replaces::kFileOrFolder ? over_folder || (folder && fs::exists(target_)) : folder && over_folder) {
       replace_folder(staged_, target_);
     } else {
       fs::rename(staged_, target_);

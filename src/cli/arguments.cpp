@@ -79,6 +79,7 @@ std::expected<Action, int> parse_arguments(int argc, const char* const* argv) {
   app.require_subcommand(1);
   add_trace_commands(app, chosen);
   add_history_commands(app, chosen);
+  add_matrix_commands(app, chosen);
   app.footer("Run yardage COMMAND --help for a command's options and examples.");
   if (argc < 2) {
     std::cerr << app.help();

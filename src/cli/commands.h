@@ -31,5 +31,6 @@ void add_json(CLI::App& command, bool& json);
 
 void add_trace_commands(CLI::App& app, Action& chosen);
 void add_history_commands(CLI::App& app, Action& chosen);
+void add_matrix_commands(CLI::App& app, Action& chosen);
 
 }  // namespace yardage

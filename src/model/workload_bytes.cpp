@@ -16,7 +16,6 @@
 namespace yardage {
 namespace {
 
-constexpr std::string_view kMagic = "yardage workload\n";
 constexpr std::int64_t kVersion = 1;
 constexpr std::size_t kBufferBytes = 1 << 16;
 constexpr std::size_t kMaxVarintBytes = 10;
@@ -180,7 +179,7 @@ class Reader {
 }  // namespace
 
 void write_workload(const Workload& workload, std::ostream& out) {
-  out << kMagic;
+  out << kSavedWorkloadMagic;
   Writer writer(out);
   writer(kVersion, workload);
   writer.flush();
@@ -188,7 +187,7 @@ void write_workload(const Workload& workload, std::ostream& out) {
 
 Workload read_workload(const std::filesystem::path& path) {
   Reader reader(path);
-  if (!reader.accept(kMagic)) reader.refuse("this is not a saved workload");
+  if (!reader.accept(kSavedWorkloadMagic)) reader.refuse("this is not a saved workload");
   std::int64_t version = 0;
   reader(version);
   if (version != kVersion) {

@@ -10,6 +10,9 @@ namespace yardage {
 // In a run folder.
 inline constexpr std::string_view kSavedWorkloadName = "workload.bin";
 
+// What the byte form begins with.
+inline constexpr std::string_view kSavedWorkloadMagic = "yardage workload\n";
+
 // The versioned byte form that a run folder keeps. The caller checks the stream's state afterwards.
 void write_workload(const Workload& workload, std::ostream& out);
 

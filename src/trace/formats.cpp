@@ -91,7 +91,7 @@ const TraceFormat* format_of_head(std::string_view head) {
 }  // namespace
 
 std::span<const TraceFormat> trace_formats() {
-  static const std::array<TraceFormat, 7> formats = {{
+  static const std::array<TraceFormat, 8> formats = {{
       {"sls",
        {"num.nodes", "am.type", "job.id", "job.start.ms", "job.queue.name", "job.tasks"},
        read_sls,
@@ -100,6 +100,9 @@ std::span<const TraceFormat> trace_formats() {
       {"rumen", {"jobID", "mapTasks", "reduceTasks", kTopologyKey}, read_rumen},
       {"synth", {"num_jobs", "rand_seed", "workloads"}, read_synth},
       {.name = "run", .read = read_run, .is_folder = is_run_folder},
+      {.name = "workload",
+       .read = [](Reading& reading) { reading.builder.workload() = read_workload(reading.path); },
+       .is_head = [](std::string_view head) { return head.starts_with(kSavedWorkloadMagic); }},
       {.name = "wtf",
        .read = read_wtf,
        .write = write_wtf,
