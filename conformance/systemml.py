@@ -31,7 +31,8 @@ def run_script(
     command = [*java, "org.apache.sysml.api.DMLScript", *options]
     result = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", check=False)
     if result.returncode != 0 or "Exception" in result.stderr:
-        raise HarnessError(f"SystemML failed on\n{script}\n{result.stderr[-3000:]}")
+        causes = [line for line in result.stderr.splitlines() if "Exception" in line]
+        raise HarnessError("\n  ".join(["SystemML failed", *causes[:2]]))
     return result.stdout
 
 

@@ -25,7 +25,7 @@ void require_distinct_paths(const Script& script) {
     const bool writes = ports == &script.outputs;
     for (const Port& port : *ports) {
       if (port.file.path.empty()) continue;
-      const fs::path own = fs::weakly_canonical(fs::absolute(port.file.path) / "").parent_path();
+      const fs::path own = (fs::weakly_canonical(fs::absolute(port.file.path)) / "").parent_path();
       for (const auto& [other, owner] : taken) {
         if (!writes || !(lies_within(own, other) || lies_within(other, own))) continue;
         throw InputError(port.file.path.string(), std::format("writing here would change {}", owner),

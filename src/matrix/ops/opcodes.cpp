@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 
 #include "base/words.h"
 
@@ -11,6 +12,8 @@ std::size_t Opcode::output_field() const {
   const std::vector<std::string_view> all = split_at(fields, ' ');
   return std::ranges::find(all, "o") - all.begin();
 }
+
+bool Opcode::takes_matrix(std::size_t field) const { return std::isupper(split_at(fields, ' ')[field][0]) != 0; }
 
 bool Opcode::may_be_in(List list) const {
   return list == List::kNone || lists.contains(" SMAR"[static_cast<std::size_t>(list)]);

@@ -20,6 +20,8 @@ struct Opcode {
   Term (*bind)(const Binding& binding);
 
   std::size_t output_field() const;
+  // Those with a capital letter are nothing but matrices.
+  bool takes_matrix(std::size_t field) const;
   bool may_be_in(List list) const;
 };
 

@@ -1,5 +1,7 @@
 #include "matrix/script/compile.h"
 
+#include <cctype>
+
 #include "base/numbers.h"
 #include "base/words.h"
 #include "matrix/ops/opcodes.h"
@@ -12,10 +14,13 @@ std::string before(std::string_view field, std::string_view type) {
   return std::string(field.substr(0, field.find(type)));
 }
 
-Term resolve(std::string_view field, Scope& scope) {
+std::string index_in(std::string_view field) { return before(before(field, ".MATRIX"), ".SCALAR"); }
+
+Term resolve(std::string_view field, bool is_matrix, Scope& scope) {
   constexpr std::string_view kPlaceholder = "¶";
-  if (field.contains(".MATRIX")) {
-    Term term = scope.use(before(field, ".MATRIX"));
+  // SystemML prints the index of a transposed factor as if it were a scalar.
+  if (field.contains(".MATRIX") || (is_matrix && std::isdigit(field[0]) != 0)) {
+    Term term = scope.use(index_in(field));
     term.word = "index " + term.word;
     return term;
   }
@@ -30,16 +35,16 @@ Term resolve(std::string_view field, Scope& scope) {
 }
 
 void compile_instruction(const Statement& statement, Graph& graph, Scope& scope) {
-  const std::size_t output =
-      find_opcode(statement.opcode, statement.fields.size(), statement.site.place).output_field();
+  const Opcode& opcode = find_opcode(statement.opcode, statement.fields.size(), statement.site.place);
+  const std::size_t output = opcode.output_field();
   std::vector<Term> fields;
   for (std::size_t place = 0; place < statement.fields.size(); ++place) {
-    if (place != output) fields.push_back(resolve(statement.fields[place], scope));
+    if (place != output) fields.push_back(resolve(statement.fields[place], opcode.takes_matrix(place), scope));
   }
   const Term result = graph.apply(statement.opcode, std::move(fields), statement.site);
   if (!result.matrix)
     throw InputError(statement.site.place, "no operand is a matrix", "Name one, or write an index as 0.MATRIX.DOUBLE");
-  scope.assign(before(statement.fields[output], ".MATRIX"), result);
+  scope.assign(index_in(statement.fields[output]), result);
 }
 
 }  // namespace
