@@ -190,13 +190,12 @@ def main() -> None:
         outcomes = list(pool.map(compare, SCRIPTS_WITH_TWO_PLANS + SCRIPTS + SCRIPTS_FOR_SYSTEMML))
     opcodes = sorted({opcode for outcome in outcomes for opcode in outcome.opcodes})
     differences = [each for outcome in outcomes for each in outcome.differences]
+    contradictions = sum(outcome.contradictions for outcome in outcomes)
     print(
         f"{len(outcomes)} scripts gave {sum(outcome.jobs for outcome in outcomes)} jobs with {len(opcodes)} opcodes:",
         *opcodes,
     )
-    print(
-        f"SystemML's two plans disagree on {sum(outcome.contradictions for outcome in outcomes)} results. Its first counts."
-    )
+    print(f"SystemML's two plans disagree on {contradictions} results. Its first counts.")
     print("\n".join(differences) or "No result of Yardage's differs.")
     sys.exit(1 if differences else 0)
 

@@ -113,19 +113,18 @@ void report_matrix_file(const matrix::MatrixFile& file, const matrix::Source& so
   const Shape shape = source.grid().shape;
   std::int64_t bytes = 0;
   for (const std::filesystem::path& part : file.parts) bytes += static_cast<std::int64_t>(file_size(part));
-  const std::optional<std::int64_t> side =
-      file.format->name_in_meta == "binary" ? file.meta.rows_in_block : std::nullopt;
+  const std::int64_t side = file.format->name_in_meta == "binary" ? file.meta.rows_in_block.value_or(0) : 0;
   answer.text = fact("Matrix", std::format("{} ({})", size_words(shape, nonzeros),
                                            percent(static_cast<double>(nonzeros) / std::max(shape.cells(), 1.0)))) +
                 fact("Format", std::format("{}{}; {} in {}", file.format->name,
-                                           side ? std::format(", in blocks of {}", *side) : "", count_of(bytes, "byte"),
-                                           count_of(std::ssize(file.parts), "file"))) +
+                                           side > 0 ? std::format(", in blocks of {}", side) : "",
+                                           count_of(bytes, "byte"), count_of(std::ssize(file.parts), "file"))) +
                 "\n" + preview(source);
   answer.json = json_text({{"format", file.format->name},
                            {"rows", shape.rows},
                            {"cols", shape.cols},
                            {"nnz", nonzeros},
-                           {"block_size", side ? Json(*side) : Json()},
+                           {"block_size", side > 0 ? Json(side) : Json()},
                            {"parts", file.parts.size()},
                            {"bytes", bytes}},
                           answer.notes);

@@ -26,12 +26,14 @@ bool LineReader::refill() {
   buffer_.resize(std::max({buffer_.size(), 2 * kept, kBlockBytes}));
   const std::size_t count = file_.read(std::span(buffer_).subspan(kept));
   unread_ = {buffer_.data(), kept + count};
+  // Spreadsheets on a Mac may end lines with a carriage return alone.
+  if (number_ == 0 && !unread_.contains('\n') && unread_.substr(0, unread_.size() - 1).contains('\r')) ending_ = '\r';
   return count > 0;
 }
 
 std::optional<std::string_view> LineReader::next() {
-  std::size_t end = unread_.find('\n');
-  while (end == std::string_view::npos && refill()) end = unread_.find('\n');
+  std::size_t end = unread_.find(ending_);
+  while (end == std::string_view::npos && refill()) end = unread_.find(ending_);
   if (unread_.empty()) return std::nullopt;
   std::string_view line = unread_.substr(0, end);
   unread_.remove_prefix(std::min(line.size() + 1, unread_.size()));

@@ -31,6 +31,7 @@ class LineReader {
   std::string buffer_;
   std::string_view unread_;
   std::int64_t number_ = 0;
+  char ending_ = '\n';
 };
 
 }  // namespace yardage

@@ -251,10 +251,13 @@ def test_defaults_leave_no_job_of_a_public_trace_stuck_or_rejected(
     assert 0 < summary["utilization"] <= 1
 
 
-@pytest.mark.parametrize("page", [page.stem for page in ROOT.glob("docs/*.md") if "```sh" in page.read_text()])
+PAGES = [*ROOT.glob("docs/*.md"), *ROOT.glob("examples/*/README.md")]
+
+
+@pytest.mark.parametrize("page", [str(page.relative_to(ROOT)) for page in PAGES if "```sh" in page.read_text()])
 def test_the_manuals_commands_run(yardage: Yardage, tmp_path: Path, page: str) -> None:
     (tmp_path / "examples").symlink_to(ROOT / "examples")
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(), re.DOTALL)
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     commands = [shlex.split(line) for block in blocks for line in block.replace("\\\n", "").splitlines()]
     assert commands
     for name, *arguments in commands:

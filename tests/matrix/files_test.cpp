@@ -90,7 +90,7 @@ TEST_F(MatrixFiles, ACutFileIsRefusedAndAChangedByteNeverCrashes) {
 TEST_F(MatrixFiles, CsvAsPeopleSaveItGivesTheSameMatrix) {
   const Plain expected{{2, 2}, {1.5, -2, 3000, 4}};
   for (const char* text :
-       {"1.5,-2\n3000,4",
+       {"1.5,-2\n3000,4", "a,b\r1.5,\u22122\r3000,4\r",
         "\xef\xbb\xbf"
         "a,b\r\n1.5, -2\r\n\r\n3e3,+4\r\n",
         "Sales, 2027, all\n\na;b\n1,5;-2\n;\n3.000;4\n", "\"1,5\",\"-2\"\n\"3000\",\"4\"\n", "1.5\t-2\n3,000\t4\n",

@@ -200,7 +200,9 @@ std::optional<double> CsvDialect::number(std::string_view field) const {
   if (decimal != ',' || !field.contains('.')) {
     if (const std::optional<double> plain = parse_number<double>(field)) return plain;
   }
-  const std::string word = lower_case(field);
+  constexpr std::string_view kMinusSign = "\u2212";
+  const std::string word =
+      field.starts_with(kMinusSign) ? "-" + lower_case(field.substr(kMinusSign.size())) : lower_case(field);
   if (word == "na" || word == "n/a" || word == "#n/a") return std::nan("");
   if (word == "true" || word == "false") return word == "true" ? 1 : 0;
   if (word.find_first_of(decimal == ',' ? ".," : ",") == std::string::npos) return parse_real(word);

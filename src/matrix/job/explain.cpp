@@ -67,7 +67,7 @@ class Explainer {
       for (const MatrixId id : phase.readers) instruction(id);
       std::vector<MatrixId> scans;
       for (const Pass& pass : phase.passes) scans.insert(scans.end(), pass.scans.begin(), pass.scans.end());
-      list(number == first ? "scans" : "gathers", scans);
+      list(number == first ? "scans" : "receives", scans);
       list("broadcasts", phase.broadcasts);
       for (MatrixId id = 0; id < graph_.size(); ++id) {
         if (plan_.matrices[id].phase == number && graph_[id].flow != Flow::kWhole) instruction(id);

@@ -9,6 +9,7 @@ namespace yardage::matrix {
 
 Workload workload_of(std::span<const StageRecord> stages, const TraceNames& names, TimeMs started_ms) {
   WorkloadBuilder builder;
+  builder.workload().format = "matrix";
   builder.workload().origin_ms = started_ms;
   builder.add_job({.id = std::format("{}_{}", names.job, started_ms),
                    .name = builder.name(names.job),
