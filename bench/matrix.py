@@ -97,10 +97,17 @@ def peer_seconds(job: Job, kind: str) -> tuple[float, Any]:
 
 
 def own_seconds(job: Job, kind: str, suffix: str) -> float:
+    """Without the program's start, as for Python and the JVM."""
     out = Path(f"own{suffix}")
     out.unlink(missing_ok=True)
     ports = [f"--in={name}={kind}-{name}{suffix if kind == 'dense' else ''}" for name in job.inputs]
-    return yardage("run", "-e", job.instructions or job.assignment, *ports, f"--out=o={out}").seconds
+    run = yardage("run", "-e", job.instructions or job.assignment, *ports, f"--out=o={out}")
+    return float(run.output["seconds"])
+
+
+def _start_seconds() -> float:
+    run = yardage("run", "-e", "o = 1")
+    return float(run.seconds - run.output["seconds"])
 
 
 def systemml_seconds(job: Job, kind: str) -> float:
@@ -148,6 +155,9 @@ def main() -> None:
         f"{1000 * run.peak_gb:.0f} MB at most, {run.output['spilled_bytes'] / 1e6:.0f} MB spilled, {run.seconds:.1f} s"
     )
     show("800 MB, shuffled", figure, "200 MB", run.peak_gb <= 0.2)
+    print(
+        f"Starting the program takes {min(_start_seconds() for _ in range(RUNS)):.3f} s, which no figure below includes"
+    )
     products = timed(BUILD / "bench/products").output
     print(f"In memory, beside OpenBLAS's {products.pop('kernel')} kernel")
     for name, (ours, theirs) in products.items():

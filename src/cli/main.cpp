@@ -8,6 +8,7 @@
 #include "base/version.h"
 #include "cli/arguments.h"
 #include "cli/signals.h"
+#include "matrix/block/blas_threads.h"
 
 namespace yardage {
 namespace {
@@ -46,6 +47,7 @@ int run(const Action& action) {
 
 int main(int argc, char** argv) {
   try {
+    yardage::matrix::end_blas_threads();
     const auto action = yardage::parse_arguments(argc, argv);
     return action ? yardage::run(*action) : action.error();
   } catch (const std::exception& error) {

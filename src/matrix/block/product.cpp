@@ -124,8 +124,4 @@ void Product::compute_dense(double* out, bool adds) const {
   }
 }
 
-SingleThreadedBlas::SingleThreadedBlas() : threads_before_(openblas_get_num_threads()) { openblas_set_num_threads(1); }
-
-SingleThreadedBlas::~SingleThreadedBlas() { openblas_set_num_threads(threads_before_); }
-
 }  // namespace yardage::matrix

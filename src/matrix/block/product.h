@@ -41,16 +41,4 @@ class Product {
   bool right_transposed_;
 };
 
-// Keeps BLAS to the thread that calls it, for as long as this lasts. Blocks are what runs in parallel.
-class SingleThreadedBlas {
- public:
-  SingleThreadedBlas();
-  SingleThreadedBlas(const SingleThreadedBlas&) = delete;
-  SingleThreadedBlas& operator=(const SingleThreadedBlas&) = delete;
-  ~SingleThreadedBlas();
-
- private:
-  int threads_before_;
-};
-
 }  // namespace yardage::matrix

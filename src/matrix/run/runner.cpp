@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "matrix/block/blas_threads.h"
 #include "matrix/run/pass_task.h"
 #include "matrix/store/block_cache.h"
 

@@ -19,21 +19,31 @@ std::uint64_t rank_bits(double value) {
   return std::isnan(value) ? UINT64_MAX : bits >> 63 == 0 ? bits | std::uint64_t{1} << 63 : ~bits;
 }
 
+double value_of(std::uint64_t rank) {
+  return std::bit_cast<double>(rank >> 63 == 0 ? ~rank : rank ^ std::uint64_t{1} << 63);
+}
+
 // Stable, and several times as fast as comparing.
 void radix_sort(std::vector<Weighted>& records) {
   constexpr int kBits = 11;
+  constexpr int kDigits = 6;
+  const auto digit = [](const Weighted& record, int place) {
+    return std::bit_cast<std::uint64_t>(record.value) >> (place * kBits) & ((1 << kBits) - 1);
+  };
+  std::vector<std::array<std::size_t, 1 << kBits>> counts(kDigits);
+  for (Weighted& record : records) {
+    record.value = std::bit_cast<double>(rank_bits(record.value));
+    for (int place = 0; place < kDigits; ++place) ++counts[place][digit(record, place)];
+  }
   std::vector<Weighted> other(records.size());
-  for (int shift = 0; shift < 64; shift += kBits) {
-    const auto digit = [shift](const Weighted& record) {
-      return rank_bits(record.value) >> shift & ((1 << kBits) - 1);
-    };
-    std::array<std::size_t, 1 << kBits> next{};
-    for (const Weighted& record : records) ++next[digit(record)];
-    if (next[digit(records[0])] == records.size()) continue;
+  for (int place = 0; place < kDigits; ++place) {
+    auto& next = counts[place];
+    if (next[digit(records[0], place)] == records.size()) continue;
     std::exclusive_scan(next.begin(), next.end(), next.begin(), std::size_t{0});
-    for (const Weighted& record : records) other[next[digit(record)]++] = record;
+    for (const Weighted& record : records) other[next[digit(record, place)]++] = record;
     records.swap(other);
   }
+  for (Weighted& record : records) record.value = value_of(std::bit_cast<std::uint64_t>(record.value));
 }
 
 // A sorted run, as a stretch of chunks in a store that all runs share.
