@@ -106,7 +106,10 @@ void require_replaceable_trace(const fs::path& path) {
 MatrixAnswer run_matrix_job(const MatrixRunOptions& options, const Progress& progress) {
   const auto start = std::chrono::steady_clock::now();
   const TimeMs started_ms = wall_clock_ms();
-  matrix::JobOptions job_options{.block_size = options.resources.block_size, .reducers = options.reducers};
+  matrix::JobOptions job_options{.block_size = options.resources.block_size,
+                                 .reducers = options.reducers,
+                                 .job_file = options.job_file,
+                                 .trace = options.trace};
   for (const std::string& text : options.scalars) {
     const auto [name, value] = split_setting(text, "--scalar", "NAME=NUMBER");
     const std::optional<double> number = parse_number<double>(trimmed(value));

@@ -78,6 +78,11 @@ void StagedOutput::publish(Replaces replaces) {
     if (folder) {
       for (const fs::directory_entry& entry : fs::recursive_directory_iterator(staged_)) flush(entry.path());
     }
+    // What was private stays so.
+    if (const fs::file_status earlier = fs::status(target_); earlier.type() == fs::status(staged_).type()) {
+      std::error_code unsupported;
+      fs::permissions(staged_, earlier.permissions() | fs::perms::owner_read | fs::perms::owner_write, unsupported);
+    }
     flush(staged_);
     const bool over_folder = fs::is_directory(target_);
     if (replaces == Replaces::kFileOrFolder ? over_folder || (folder && fs::exists(target_)) : folder && over_folder) {

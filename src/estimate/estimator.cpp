@@ -162,6 +162,7 @@ Score score(const Steps& reserved, std::span<const Steps> runs, TimeMs step_ms) 
 // A run that failed says little of what a whole one needs, so it counts only if there are too few others.
 std::vector<const PastRun*> usable_runs(const History& history, std::int64_t least, Notes& notes) {
   std::vector<const PastRun*> runs;
+  runs.reserve(history.runs.size());
   for (const PastRun& run : history.runs) runs.push_back(&run);
   const std::string place = std::format("pipeline {}", history.pipeline);
   if (std::ssize(runs) < least) {

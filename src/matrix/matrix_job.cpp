@@ -16,7 +16,9 @@ namespace fs = std::filesystem;
 constexpr std::int64_t kUsualReducers = 10;
 
 // An output may not take the place of an input, of another output, or of a part or .mtd of either.
-void require_distinct_paths(const Script& script) {
+void require_distinct_paths(Script script, const JobOptions& options) {
+  script.inputs.push_back({"job file", {options.job_file}});
+  script.outputs.push_back({"trace", {options.trace}});
   std::vector<std::pair<fs::path, std::string>> taken;
   const auto lies_within = [](const fs::path& inner, const fs::path& outer) {
     return std::ranges::mismatch(outer, inner).in1 == outer.end();
@@ -47,7 +49,6 @@ std::vector<MatrixJob::Input> MatrixJob::describe_inputs(const Script& script) {
                        std::format("Give it with --in {}=FILE", port.name));
     inputs.push_back({describe(port.file)});
   }
-  require_distinct_paths(script);
   return inputs;
 }
 
@@ -59,6 +60,7 @@ MatrixJob::MatrixJob(Script script, const JobOptions& options, Workers& workers,
       notes_(notes),
       inputs_(describe_inputs(script_)),
       graph_(kUsualBlockSize) {
+  require_distinct_paths(script_, options);
   const auto blocked = std::ranges::find_if(inputs_, [](const Input& input) {
     return input.file.format->name_in_meta == "binary" && input.file.meta.rows_in_block;
   });

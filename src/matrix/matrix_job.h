@@ -13,6 +13,9 @@ struct JobOptions {
   std::map<std::string, double> scalars;
   std::optional<std::int32_t> block_size;  // By default that of the first input in binary blocks.
   std::optional<std::int64_t> reducers;    // Over the script's.
+  // No output may clash with these.
+  std::filesystem::path job_file;
+  std::filesystem::path trace;
 };
 
 struct InputReport {

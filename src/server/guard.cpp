@@ -64,7 +64,7 @@ std::optional<HttpReply> refusal_of(const HttpRequest& request, const std::strin
 
 std::optional<fs::path> log_under(const fs::path& root, const std::string& named) {
   std::error_code error;
-  const fs::path path = fs::weakly_canonical(root / named, error);
+  fs::path path = fs::weakly_canonical(root / named, error);
   if (error || named.contains('\0')) throw Forbidden("The path cannot be followed.");
   require_within(path, root);
   if (!fs::exists(root / named, error)) return std::nullopt;

@@ -112,6 +112,8 @@ def test_scipy_and_yardage_read_each_others_matrixmarket(yardage, tmp_path, x):
         ("mapper / X ¶s¶ o", "s is not defined"),
         ("o = X %*% X", '-e:1:7, "%*%": the shapes 25 x 7 and 25 x 7 do not fit'),
         ("o = X[1:26, ]", "26 is out of range"),
+        ("o = table(X, X, rows=3)", "rows and cols come together"),
+        ("o = outer(X[, 1], X[, 2], '*')", "Give a column and a row"),
         ("o = colMean(X)", "Try colMeans"),
         ("o = (X + 1", 'Write ")" there'),
         ("o = table(X, X)", "which is no position in the result"),
@@ -135,6 +137,14 @@ def test_an_output_may_not_be_an_input(yardage, x):
         "would change the input X"
         in yardage("matrix", "run", "-e", "o = X + 1", "--in=X=x.npy", "--out=o=./x.npy", status=1).stderr
     )
+
+
+def test_the_trace_may_not_be_an_output_and_a_private_output_stays_so(yardage, tmp_path):
+    job = ["matrix", "run", "-e", "o = 1", "--out=o=o.csv"]
+    assert "would change the output o" in yardage(*job, "--trace=o.csv", status=1).stderr
+    (tmp_path / "o.csv").touch(mode=0o600)
+    yardage(*job)
+    assert (tmp_path / "o.csv").stat().st_mode & 0o777 == 0o600
 
 
 @pytest.mark.parametrize("options", [["--out=o=o.csv"], ["--out=o=o.npy"], ["--memory=1m", "--block-size=50"]])

@@ -242,6 +242,7 @@ def assignments():
         "o = matrix('1 2 3 4 5 6', rows=2, cols=3) + matrix(1, 2, 3)": np.arange(2, 8).reshape(2, 3),
         "o = seq(nrow(X), ncol(X)) * length(X) + as.scalar(as.matrix(2))": np.arange(13, 6, -1)[:, None] * 91 + 2,
         "o = S\no[3:11, 2:5] = 4": placed(S, 4),
+        "o = matrix(mean(X), 13, 7)\no[3:11, 2:5] = sum(Y)": placed(np.full((13, 7), X.mean()), Y.sum()),
         "o = 1 / (-X * c)": 1 / (-X * c),
     }.items()
 

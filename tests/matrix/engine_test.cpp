@@ -204,6 +204,18 @@ TEST(Plan, NeedsAsFewJobsAsBroadcastsAndShufflesAllow) {
   }
 }
 
+TEST(Plan, ALongSumHoldsFewBlocksAtOnce) {
+  Bench bench{Graph(10)};
+  bench.input("X", {{20, 10}});
+  std::string terms;
+  std::string sum = "r = X";
+  for (int term = 1; term < 40; ++term) {
+    terms += std::format("a{0} = X + {0}\n", term);
+    sum += std::format(" + a{}", term);
+  }
+  EXPECT_EQ(bench.plan(terms + sum, {"r"}).most_held_bytes, 4 * 10 * 10 * 8);
+}
+
 TEST(Plan, DoesNotStoreWhatALaterJobCanWorkOutFromTheInputs) {
   Bench bench{Graph(10)};
   bench.input("X", {{95, 8}});

@@ -90,14 +90,21 @@ TEST_F(MatrixFiles, ACutFileIsRefusedAndAChangedByteNeverCrashes) {
 TEST_F(MatrixFiles, CsvAsPeopleSaveItGivesTheSameMatrix) {
   const Plain expected{{2, 2}, {1.5, -2, 3000, 4}};
   for (const char* text :
-       {"1.5,-2\n3000,4", "a,b\r1.5,\u22122\r3000,4\r",
-        "\xef\xbb\xbf"
-        "a,b\r\n1.5, -2\r\n\r\n3e3,+4\r\n",
+       {"1.5,-2\n3000,4", "1.5,-2\n3000,4\n# the end\n", "\"a\" \"b\"\n\"1\" 1.5 -2\n\"2\" 3000 4\n",
+        "a,b\r1.5,\u22122\r3000,4\r", "\ufeffa,b\r\n1.5, -2\r\n\r\n3e3,+4\r\n",
         "Sales, 2027, all\n\na;b\n1,5;-2\n;\n3.000;4\n", "\"1,5\",\"-2\"\n\"3000\",\"4\"\n", "1.5\t-2\n3,000\t4\n",
         "  1.5   -2\n 3000\t4 \n", ",0,1\n0,1.5,-2\n1,3000,4\n", "\"\",\"a\",\"b\"\n\"x\",1.5,-2\n\"y\",3000,4\n",
         "sep=|\n1.5|-2|\n3000|4|\n", "# made by savetxt\n1.5,-2\n3000,4\n", ",,\n,a,b\n,1.5,-2\n,3000,4\n"}) {
     EXPECT_TRUE(is_close(read_text("x.csv", text), expected)) << text;
   }
+}
+
+TEST_F(MatrixFiles, ASingleColumnKeepsItsRows) {
+  const Plain expected{{3, 1}, {1.5, 0, 2.5}};
+  EXPECT_TRUE(is_close(read_text("x.csv", "a\n1.5\n\"\"\n2.5\n"), expected));
+  EXPECT_TRUE(is_close(read_text("x.csv", ",0\n0,1.5\n1,0\n2,2.5\n"), expected));
+  EXPECT_TRUE(is_close(read(folder.write("x.csv", "1,5\n0,0\n2,5\n"), 4, {{"decimal", ","}}), expected));
+  EXPECT_TRUE(is_close(read(folder.write("x.csv", "# a\n1.5\n0\n2.5\n"), 4, {{"header", "true"}}), expected));
 }
 
 TEST_F(MatrixFiles, MatrixMarketMirrorsAndArraysAreFilledIn) {
@@ -114,6 +121,8 @@ TEST_F(MatrixFiles, AFaultNamesItsPlace) {
   EXPECT_THAT([&] { read_text("x.csv", "1,x\n3,4\n"); }, refuses("x.csv:1, column 2", "\"x\" is not a number"));
   EXPECT_THAT([&] { read_text("x.csv", "1,234\t2\n"); }, refuses("x.csv:1", "decimals or thousands"));
   EXPECT_THAT([&] { read_text("x.csv", "1,2,3\n3;4\n"); }, refuses("x.csv:1"));
+  EXPECT_THAT([&] { read_text("x.csv", "1,2\n#NUM!,6\n"); }, refuses("x.csv:2", "#NUM!"));
+  EXPECT_THAT([&] { read_text("x.csv", "1.125;2\n1,000;4\n"); }, refuses("decimals or thousands"));
   EXPECT_THAT([&] { read_text("x.txt", "1 1 2\n2 1 3\n"); }, refuses("could be cells"));
   EXPECT_THAT([&] { read(folder.write("x.txt", "1 1 2\n3 1 3\n"), 4, {{"rows", "2"}, {"cols", "2"}}); },
               refuses("x.txt:2", "(3, 1) lies outside"));

@@ -58,6 +58,7 @@ TEST(ManagerLog, RotatedPartsAndASeparateSummaryLogAreMergedByTime) {
   EXPECT_EQ(std::tie(job.id, job.name, job.user, job.queue), std::tuple("application_1_0007", "a,b=c", "ann", "etl"));
   EXPECT_EQ(job.submit_ms, 1699948800000);
   std::vector<std::array<std::int64_t, 4>> held;
+  held.reserve(job.held.size());
   for (const auto& one : job.held)
     held.push_back({one.start_ms - job.submit_ms, one.end_ms - job.submit_ms, one.size[kMemory], one.master});
   EXPECT_THAT(held, ElementsAre(ElementsAre(1000, 40'000, 2048, 1), ElementsAre(5000, 30'000, 4096, 0)));

@@ -146,7 +146,7 @@ Block SparseBuilder::finish(double fill) && {
 }
 
 Block compact(std::int32_t rows, std::int32_t cols, Values dense) {
-  const Block block(rows, cols, std::move(dense));
+  Block block(rows, cols, std::move(dense));
   const std::int64_t set = std::ranges::count_if(block.values(), [](double value) { return !same_bits(value, 0); });
   if (set * kDenseFromOneIn > block.cells()) return block;
   SparseBuilder builder(rows, cols, set);

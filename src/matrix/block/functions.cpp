@@ -104,7 +104,7 @@ constexpr std::array kBinary = {
     binary("max", "NaN if either is", [](double x, double y) { return maximum(x, y); }),
     binary(
         "%/%", "The quotient, rounded down", [](double x, double y) { return whole_quotient(x, y); }, true),
-    binary("%%", "The remainder, with the sign of y", [](double x, double y) { return x - whole_quotient(x, y) * y; }),
+    binary("%%", "The remainder, as x - y (x %/% y)", [](double x, double y) { return x - whole_quotient(x, y) * y; }),
     binary("<", kCompares, [](double x, double y) { return truth(x < y); }),
     binary("<=", kCompares, [](double x, double y) { return truth(x <= y); }),
     binary(">", kCompares, [](double x, double y) { return truth(x > y); }),

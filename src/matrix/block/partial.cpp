@@ -1,7 +1,5 @@
 #include "matrix/block/partial.h"
 
-#include <cstring>
-
 #include "base/error.h"
 
 namespace yardage::matrix {
@@ -31,7 +29,7 @@ void put(std::string& bytes, const Item* items, std::size_t count = 1) {
 template <typename Item>
 void take(std::string_view& bytes, Item* items, std::size_t count = 1) {
   check(count <= bytes.size() / sizeof(Item), "the bytes of a partial are whole");
-  if (count > 0) std::memcpy(items, bytes.data(), count * sizeof(Item));
+  if (count > 0) bytes.copy(reinterpret_cast<char*>(items), count * sizeof(Item));
   bytes.remove_prefix(count * sizeof(Item));
 }
 

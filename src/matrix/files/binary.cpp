@@ -43,7 +43,7 @@ class SequenceFile {
     }
     if (take(2).find_first_not_of('\0') != std::string_view::npos)
       refuse("the file is compressed", "Write it with compression off");
-    for (auto pairs = big_endian_at<std::int32_t>(take(4).data()); pairs > 0; --pairs) {
+    for (auto pairs = big_endian<std::int32_t>(take(4)); pairs > 0; --pairs) {
       take_text();
       take_text();
     }
@@ -58,7 +58,7 @@ class SequenceFile {
 
   std::optional<Record> next() {
     while ((record_offset_ = offset_) < size_) {
-      const std::int64_t length = big_endian_at<std::int32_t>(take(4).data());
+      const std::int64_t length = big_endian<std::int32_t>(take(4));
       if (length == -1) {
         if (take(kSyncBytes) != sync_) refuse("a sync marker differs from the header's", "The file is damaged");
         continue;
@@ -210,7 +210,7 @@ std::shared_ptr<const Source> read_cell_records(const Reading& reading, const Gr
         part.refuse(std::format("({}, {}) is no cell of a matrix of {}", row + 1, col + 1, grid.shape.text()),
                     "Check the shape");
       }
-      sorter.add(row, col, big_endian_at<double>(record->start.data()));
+      sorter.add(row, col, big_endian<double>(record->start));
       if (++count % kCellsAtOnce != 0) continue;
       task.poll();
       sorter.flush(put);

@@ -20,6 +20,11 @@ Number big_endian_at(const char* bytes) {
 }
 
 template <typename Number>
+Number big_endian(std::string_view bytes) {
+  return big_endian_at<Number>(&bytes.front());
+}
+
+template <typename Number>
 void append_big_endian(std::string& bytes, Number number) {
   const BitsOf<Number> bits = std::byteswap(std::bit_cast<BitsOf<Number>>(number));
   bytes.append(reinterpret_cast<const char*>(&bits), sizeof bits);

@@ -26,8 +26,8 @@ class RowParser {
     if (dialect_.fields_before > 0 || dialect_.decimal == ',' || dialect_.separator.size() > 1) return false;
     const char* next = line.begin();
     for (std::size_t col = 0; col < dialect_.cols; ++col) {
-      if (col > 0 && (next == line.end() || *next++ != dialect_.separator[0])) return false;
-      const auto [end, error] = std::from_chars(next, line.end(), row[col]);
+      if (col > 0 && (next == line.end() || *next != dialect_.separator[0])) return false;
+      const auto [end, error] = std::from_chars(col > 0 ? next + 1 : next, line.end(), row[col]);
       if (error != std::errc()) return false;
       next = end;
     }
@@ -97,12 +97,15 @@ std::shared_ptr<const Source> read_csv(const Reading& reading) {
   std::atomic<std::int64_t> empty_fields = 0;
   const auto is_data = [&](std::string_view line, std::size_t part, std::int64_t number) {
     if (part == 0 ? number <= dialect.lines_above : number == 1 && line == dialect.header) return false;
-    if (line.starts_with('#') && !line.starts_with("#N/A")) return false;
+    if (is_csv_comment(line)) return false;
     if (!dialect.is_empty_row(line)) return true;
-    // SystemML may write a zero as an empty field, but then states the rows.
+    // That is how a single column has an empty field.
+    if (cols == 1 && line == R"("")") return true;
     if (!line.contains(dialect.separator) || dialect.separator == " ") return false;
-    empty_rows += meta.rows ? 0 : 1;
-    return meta.rows.has_value();
+    // SystemML may write a zero as an empty field, but then states the rows.
+    const bool counts = meta.rows || meta.fill || meta.empty_value;
+    empty_rows += counts ? 0 : 1;
+    return counts;
   };
   const std::int64_t rows = for_each_batch(reading, {is_data, side}, [&](const Batch& batch) {
     const auto height = static_cast<std::int32_t>(batch.lines.size());
@@ -125,7 +128,8 @@ std::shared_ptr<const Source> read_csv(const Reading& reading) {
   store->grid().require_within_limits(name);
   if (empty_rows > 0)
     reading.notes.warnings.push_back(
-        std::format("{}: passed over {} of empty fields.", name, count_of(empty_rows, "row")));
+        std::format("{}: passed over {} of empty fields. Set default with --meta to keep such rows.", name,
+                    count_of(empty_rows, "row")));
   if (empty_fields > 0 && !meta.empty_value && !meta.fill) {
     reading.notes.warnings.push_back(std::format("{}: took {} as 0. Set default=NaN with --meta to keep them missing.",
                                                  name, count_of(empty_fields, "empty field")));

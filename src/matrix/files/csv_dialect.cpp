@@ -42,6 +42,10 @@ class Sniffer {
       for (auto line = reader.next();
            line && lines_.size() < kSampleLines && (bytes < kSampleBytes || lines_.size() < 5); line = reader.next()) {
         if (line->find_first_not_of(meta_.rows ? " \r" : " \t\r,;|\"") == std::string_view::npos) continue;
+        if (is_csv_comment(*line)) {
+          has_comment_above_ |= lines_.empty();
+          continue;
+        }
         lines_.push_back({std::string(*line), part == 0 ? reader.number() : 0});
         bytes += line->size();
       }
@@ -53,6 +57,7 @@ class Sniffer {
     choose_separator();
     for (Line& line : lines_) dialect_.split(line.text, line.fields);
     choose_decimal();
+    if (dialect_.decimal == ',' && !meta_.decimal) assume("commas mark decimals.");
     const std::size_t first = pass_headings();
     if (first == lines_.size()) refuse_no_numbers();
     choose_columns(first);
@@ -77,7 +82,7 @@ class Sniffer {
     const auto splits = [&](std::string_view separator) {
       Fields fields;
       CsvDialect{std::string(separator)}.split(lines_.back().text, fields);
-      return fields.size() > 1;
+      return fields.size() > 1 && meta_.decimal != separator[0];
     };
     constexpr auto kSeparators = std::to_array<std::string_view>({"\t", ";", "|", ",", " "});
     const auto* found = std::ranges::find_if(kSeparators, splits);
@@ -85,22 +90,26 @@ class Sniffer {
       return is_figures(line.text) && !line.text.contains('\t') && trimmed(line.text).contains(' ');
     };
     if (found == kSeparators.begin() && std::ranges::any_of(lines_, has_only_spaces)) found = &kSeparators.back();
-    dialect_.separator = meta_.sep.value_or(std::string(found == kSeparators.end() ? "," : *found));
+    dialect_.separator = meta_.sep.value_or(std::string(found != kSeparators.end() ? *found
+                                                        : meta_.decimal == ','     ? ";"
+                                                                                   : ","));
   }
 
   void choose_decimal() {
     dialect_.decimal = meta_.decimal.value_or(dialect_.separator == "," && !lines_.back().text.contains('"') ? '.' : 0);
     bool has_comma = false;
+    bool has_stop = false;
     for (const Line& line : lines_ | std::views::reverse) {
       for (const std::string_view field : line.fields) {
         if (dialect_.decimal != 0) return;
         const bool stop = is_written_with('.', field);
         if (stop != is_written_with(',', field)) dialect_.decimal = stop ? '.' : ',';
         has_comma |= stop && field.contains(',');
+        has_stop |= stop && field.contains('.');
       }
     }
     // Semicolons are what a spreadsheet uses when commas mark decimals.
-    if (dialect_.decimal == 0 && has_comma && dialect_.separator == ";") dialect_.decimal = ',';
+    if (dialect_.decimal == 0 && has_comma && !has_stop && dialect_.separator == ";") dialect_.decimal = ',';
   }
 
   bool is_text(std::string_view field) const {
@@ -109,9 +118,11 @@ class Sniffer {
 
   // What pandas writes above an array with its index.
   bool counts_from_zero(const Line& line, std::size_t from) const {
-    return line.fields.size() > from + 1 &&
-           std::ranges::all_of(std::views::iota(from, line.fields.size()),
-                               [&](std::size_t place) { return line.fields[place] == std::to_string(place - from); });
+    const bool is_enough =
+        line.fields.size() > from + 1 || (from == 1 && &line != &lines_.back() && (&line + 1)->fields[0] == "0");
+    return is_enough && std::ranges::all_of(std::views::iota(from, line.fields.size()), [&](std::size_t place) {
+             return line.fields[place] == std::to_string(place - from);
+           });
   }
 
   // A line that mixes text and numbers is a faulty row, unless it is not as wide as the rows.
@@ -119,10 +130,16 @@ class Sniffer {
     const std::int64_t texts =
         std::ranges::count_if(line.fields, [&](std::string_view field) { return is_text(field); });
     const std::int64_t filled = std::ssize(line.fields) - std::ranges::count(line.fields, "");
-    return line.text.starts_with('#') ||
-           (texts > 0 && !is_figures(line.text) &&
+    return (texts > 0 && !is_figures(line.text) &&
             (texts == filled || line.fields.size() != lines_.back().fields.size())) ||
            (line.fields[0].empty() && counts_from_zero(line, 1));
+  }
+
+  // write.table leaves out the header's first field, and quotes the rows' names.
+  bool names_rows_as_r(std::size_t first) const {
+    return first > 0 && first < lines_.size() && lines_[first - 1].fields.size() + 1 == lines_[first].fields.size() &&
+           lines_[first - 1].text.starts_with('"') && lines_[first].text.starts_with('"') &&
+           !lines_[first].text.ends_with('"');
   }
 
   std::size_t pass_headings() {
@@ -130,7 +147,9 @@ class Sniffer {
     while (meta_.header != false && first < lines_.size() && lines_[first].number > 0 && is_heading(lines_[first]))
       ++first;
     const bool has_names = first > 0 && lines_[first - 1].fields.size() == lines_.back().fields.size();
-    if (meta_.header == true && !has_names && first < lines_.size()) ++first;
+    if (meta_.header == true && !has_names && !(first == 0 && has_comment_above_) && !names_rows_as_r(first) &&
+        first < lines_.size())
+      ++first;
     if (first > 0) {
       dialect_.lines_above = lines_[first - 1].number;
       dialect_.header = lines_[first - 1].text;
@@ -158,8 +177,11 @@ class Sniffer {
       assume(std::format("left out {} at the edges.",
                          count_of(static_cast<std::int64_t>(width - end + begin), "empty column")));
     dialect_.empty_before = begin;
-    if (has_names && end - begin > 1 && std::cmp_not_equal(end - begin, meta_.cols.value_or(0)) &&
-        lines_[first - 1].fields[begin].empty()) {
+    if (first > 0 && lines_[first - 1].fields.size() == 1 && width == 2 && dialect_.separator == "," && !meta_.sep) {
+      assume("there are two columns. If the commas mark decimals, set decimal=, with --meta.");
+    }
+    const bool is_unnamed = has_names ? lines_[first - 1].fields[begin].empty() : names_rows_as_r(first);
+    if (is_unnamed && end - begin > 1 && std::cmp_not_equal(end - begin, meta_.cols.value_or(0))) {
       ++begin;
       assume("the first column has no name, so it is left out as the rows' names.");
     }
@@ -171,6 +193,7 @@ class Sniffer {
   const Meta& meta_;
   Notes& notes_;
   std::vector<Line> lines_;
+  bool has_comment_above_ = false;
   CsvDialect dialect_;
 };
 
@@ -217,6 +240,11 @@ bool CsvDialect::is_empty_row(std::string_view line) const {
   return std::ranges::all_of(line, [&](char letter) {
     return letter == ' ' || letter == '\t' || letter == '"' || separator.contains(letter);
   });
+}
+
+bool is_csv_comment(std::string_view line) {
+  static const RE2 error(R"(^#(?:N/A|[A-Z/0]+[!?])(?:$|[,;|\t]))");
+  return line.starts_with('#') && !RE2::PartialMatch(line, error);
 }
 
 CsvDialect sniff_csv(const MatrixFile& file, Notes& notes) { return Sniffer(file, notes).sniff(); }

@@ -22,6 +22,9 @@ struct CsvDialect {
   bool is_empty_row(std::string_view line) const;
 };
 
+// It begins with "#", and not with one of a spreadsheet's errors such as #NUM!.
+bool is_csv_comment(std::string_view line);
+
 // Throws InputError if the file holds no numbers.
 CsvDialect sniff_csv(const MatrixFile& file, Notes& notes);
 

@@ -25,14 +25,18 @@ Meta meta_of(const FileName& name) {
 }
 
 // A folder goes with all that is in it, so it has to be a matrix and nothing else.
-const fs::path& replaceable(const fs::path& path) {
+fs::path replaceable(const fs::path& path, const Meta& meta) {
+  if (RE2::FullMatch(path.extension().string(), R"((?i)\.(gz|bz2|xz|zst|lz4|zip|npz))")) {
+    throw InputError(path.string(), "outputs are not compressed", "Name a plain file, such as x.csv or x.npy");
+  }
   std::error_code left_to_writing;
   if (!fs::is_directory(path, left_to_writing)) return path;
   static const RE2 part_name(R"(\.?(_SUCCESS|(part|\d+)(-[mr])?-\d+)(\.crc)?)");
   const bool only_parts = std::ranges::all_of(fs::directory_iterator(path), [](const fs::directory_entry& entry) {
     return entry.is_regular_file() && RE2::FullMatch(entry.path().filename().string(), part_name);
   });
-  if (!fs::equivalent(path, ".") && only_parts && (fs::is_empty(path) || fs::exists(meta_path(path)))) return path;
+  if (!fs::equivalent(path, ".") && only_parts && ((meta.parts && fs::is_empty(path)) || fs::exists(meta_path(path))))
+    return path;
   throw InputError(path.string(), "this is a folder, and not an earlier matrix",
                    "Name the output's own file, or remove the folder first");
 }
@@ -40,7 +44,7 @@ const fs::path& replaceable(const fs::path& path) {
 }  // namespace
 
 MatrixOutput::MatrixOutput(const FileName& name)
-    : path_(name.path), meta_(meta_of(name)), format_(format_by_extension(path_)), staged_(replaceable(path_)) {
+    : path_(name.path), meta_(meta_of(name)), format_(format_by_extension(path_)), staged_(replaceable(path_, meta_)) {
   if (meta_.format || format_ == nullptr) format_ = &find_format(meta_.format.value_or("binary"), path_.string());
   if (meta_.parts && !format_->has_parts)
     throw InputError(path_.string(), std::format("a matrix in the format {} is one file", format_->name),

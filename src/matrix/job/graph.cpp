@@ -27,9 +27,10 @@ MatrixId Graph::add_input(std::string name, const Shape& shape, std::function<st
 MatrixId Graph::add_computed(std::string name, const Shape& shape, std::function<Block(const Grid&, Key)> compute,
                              std::string_view place) {
   const Grid grid{shape, block_size_};
-  const auto source = std::make_shared<ComputedSource>(
-      grid, [grid, compute = std::move(compute)](Key key) { return compute(grid, key); });
-  return add_input(std::move(name), shape, [source] { return source; }, place);
+  const auto open = [grid, compute = std::move(compute)] {
+    return std::make_shared<ComputedSource>(grid, std::bind_front(compute, grid));
+  };
+  return add_input(std::move(name), shape, open, place);
 }
 
 MatrixId Graph::add_constant(const Shape& shape, double value, std::string_view place) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 #include <set>
+#include <utility>
 
 namespace yardage::matrix {
 namespace {
@@ -18,8 +19,11 @@ class Planner {
       : graph_(graph), keyed_by_(graph.size(), kScanned), plan_{std::vector<Placement>(graph.size())} {}
 
   Plan plan(std::span<const MatrixId> results) && {
-    for (const MatrixId id : results) at(id).needed = at(id).is_result = true;
-    mark_needed();
+    for (const MatrixId id : results) {
+      at(id).is_result = true;
+      add_step(id);
+    }
+    mark_signed_zeros();
     for (const MatrixId id : steps_) place_early(id);
     delay_cell_wise_steps();
     for (const MatrixId id : steps_) assign(id);
@@ -30,22 +34,42 @@ class Planner {
           at(id).releases.push_back(operand.matrix);
       }
     }
+    measure_held_blocks();
     return std::move(plan_);
   }
 
  private:
   Placement& at(MatrixId id) { return plan_.matrices[id]; }
 
-  void mark_needed() {
-    for (MatrixId id = graph_.size() - 1; id >= 0; --id) {
-      if (!at(id).needed) continue;
-      if (graph_[id].flow != Flow::kInput) steps_.push_back(id);
-      for (const Operand& operand : graph_[id].operands) {
-        at(operand.matrix).needed = true;
-        if (graph_[id].tells_zeros_apart || at(id).zeros == Zeros::kSigned) at(operand.matrix).zeros = Zeros::kSigned;
-      }
+  // Depth first, so that a block is used soon after it is made.
+  void add_step(MatrixId id) {
+    if (std::exchange(at(id).needed, true) || graph_[id].flow == Flow::kInput) return;
+    for (const Operand& operand : graph_[id].operands) add_step(operand.matrix);
+    steps_.push_back(id);
+  }
+
+  void mark_signed_zeros() {
+    for (const MatrixId id : steps_ | std::views::reverse) {
+      if (!graph_[id].tells_zeros_apart && at(id).zeros == Zeros::kAlike) continue;
+      for (const Operand& operand : graph_[id].operands) at(operand.matrix).zeros = Zeros::kSigned;
     }
-    std::ranges::reverse(steps_);
+  }
+
+  void measure_held_blocks() {
+    std::vector<std::set<MatrixId>> held(plan_.phases.size());
+    std::vector<std::int64_t> bytes(held.size());
+    for (const MatrixId id : steps_) {
+      const int phase = at(id).phase;
+      const auto hold = [&](MatrixId each) {
+        bytes[phase] += held[phase].insert(each).second ? graph_.grid(each).dense_block_bytes() : 0;
+      };
+      for (const auto [operand, scanned] : graph_[id].operands) {
+        if (scanned) hold(operand);
+      }
+      if (at(id).has_users_in_pass) hold(id);
+      plan_.most_held_bytes = std::max(plan_.most_held_bytes, bytes[phase]);
+      for (const MatrixId done : at(id).releases) bytes[phase] -= graph_.grid(done).dense_block_bytes();
+    }
   }
 
   // Whether its blocks come straight from a step of that phase, and not from a file or store.

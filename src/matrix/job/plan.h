@@ -37,6 +37,7 @@ struct Placement {
 struct Plan {
   std::vector<Placement> matrices;  // By MatrixId.
   std::vector<Phase> phases;
+  std::int64_t most_held_bytes = 0;  // In the blocks that one task keeps for later steps, if they are dense.
 
   // One that only writes counts too.
   int jobs() const { return std::max(static_cast<int>(phases.size() + 1) / 2, 1); }

@@ -50,7 +50,7 @@ class Runner {
     for (MatrixId id = 0; id < graph_.size(); ++id) {
       if (plan_.matrices[id].needed) block_bytes = std::max(block_bytes, graph_.grid(id).dense_block_bytes());
     }
-    workers_.fit_blocks_of(block_bytes);
+    workers_.fit_blocks_of(block_bytes, plan_.most_held_bytes);
     for (MatrixId id = 0; id < graph_.size(); ++id) open(id);
     for (phase_ = 0; phase_ < std::ssize(plan_.phases); ++phase_) run_phase(plan_.phases[phase_]);
     for (MatrixId id = 0; id < graph_.size(); ++id) {

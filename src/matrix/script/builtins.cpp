@@ -38,6 +38,8 @@ Term column_of(const Binding& in) {
 
 Term matrix_of(const Binding& in) {
   const Shape shape{in.whole(1), in.whole(2)};
+  if (in[0].matrix && in.shape(0) == Shape{1, 1})
+    return in.apply("*", {Term::of(in.graph().add_constant(shape, 1, in.place())), in[0]});
   if (in[0].matrix) return in.apply("rshape", {in[0], in[1], in[2], flag(in.size() < 4 || in.flag(3))});
   if (in[0].number) return Term::of(in.graph().add_constant(shape, in.number(0), in.place()));
   std::vector<double> values;
@@ -142,7 +144,12 @@ constexpr auto kBuiltins = std::to_array<Builtin>({
     {"pmax", "x y", "max"},
     {"ifelse", "test yes no", "ifelse"},
     {"replace", "target pattern replacement", "replace"},
-    {"outer", "U V op", "", [](const Binding& in) { return in.apply(in[2].word, {Term::of(in.column(0)), in[1]}); }},
+    {"outer", "U V op", "",
+     [](const Binding& in) {
+       in.require_fit(in.shape(0).cols == 1 && in.shape(1).rows == 1, in.shape(0), in.shape(1),
+                      "Give a column and a row");
+       return in.apply(in[2].word, {in[0], in[1]});
+     }},
     {"rev", "X", "rev"},
     {"diag", "X", "rdiag"},
     {"cbind", "X ...", "", append},
@@ -169,8 +176,8 @@ Builtin find_builtin(std::string_view name, const Site& site) {
   if (const auto* found = std::ranges::find(kBuiltins, name, &Builtin::name); found != kBuiltins.end()) return *found;
   if (find_unary(name) != nullptr) return {name, "x", name};
   if (find_binary(name) != nullptr) return {name, "x y", name};
-  std::vector<std::string_view> known;
-  for (const Builtin& builtin : kBuiltins) known.push_back(builtin.name);
+  std::vector<std::string_view> known(kBuiltins.size());
+  std::ranges::transform(kBuiltins, known.begin(), &Builtin::name);
   for (const UnaryFunction& function : unary_functions()) known.push_back(function.name);
   const std::string_view meant = closest_spelling(name, known, 2);
   throw InputError(site.place, std::format("{} is not a function", name),
@@ -204,6 +211,13 @@ Term call_builtin(Graph& graph, std::string_view name, std::vector<Argument> arg
       refuse(std::format("{} is no argument, or comes twice", argument.name));
     placed[place] = std::move(argument.value);
   }
+  // Functions tell their forms apart by the count of arguments, so half a shape would be taken for something else.
+  const auto is_given = [&](std::string_view wanted) {
+    const auto place = std::ranges::find_if(parameters, [&](std::string_view each) { return each.contains(wanted); });
+    return place != parameters.end() && placed[place - parameters.begin()];
+  };
+  if (!arguments.empty() && !arguments[0].name.empty() && is_given("rows") != is_given("cols"))
+    refuse("rows and cols come together");
   std::vector<Term> fields;
   for (std::optional<Term>& term : placed) {
     if (term) fields.push_back(*std::move(term));

@@ -179,7 +179,10 @@ class Parser {
     const Term cleared = graph_.apply("zeroOut", fields, where);
     const Binding place(graph_, "[", fields, 0, where);
     const Shape part{place.whole(2) - place.whole(1) + 1, place.whole(4) - place.whole(3) + 1};
-    fields[0] = value.matrix ? value : Term::of(graph_.add_constant(part, *value.number, where.place));
+    const bool is_single = value.number || graph_.grid(*value.matrix).shape == Shape{1, 1};
+    fields[0] =
+        is_single ? call_builtin(graph_, "matrix", {{"", value}, {"", count(part.rows)}, {"", count(part.cols)}}, where)
+                  : value;
     fields.insert(fields.end(), {count(place.shape(0).rows), count(place.shape(0).cols)});
     return graph_.apply("+", {cleared, graph_.apply("rightIndexForLeft", fields, where)}, where);
   }

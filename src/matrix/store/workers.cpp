@@ -9,14 +9,14 @@
 
 namespace yardage::matrix {
 
-void Workers::fit_blocks_of(std::int64_t block_bytes) {
-  constexpr std::int64_t kBlocksInHand = 4;
-  const std::int64_t room = budget_.working_bytes() / std::max<std::int64_t>(kBlocksInHand * block_bytes, 1);
-  if (room == 0 && kBlocksInHand * block_bytes > budget_.total_bytes()) {
-    throw InputError("--memory",
-                     std::format("a task needs {} MB for its blocks", (kBlocksInHand * block_bytes >> 20) + 1),
+void Workers::fit_blocks_of(std::int64_t block_bytes, std::int64_t held_bytes) {
+  // A kernel has its result in hand beside its operands, and may copy one.
+  const std::int64_t task_bytes = std::max(held_bytes, 2 * block_bytes) + 2 * block_bytes;
+  if (task_bytes > budget_.total_bytes()) {
+    throw InputError("--memory", std::format("a task needs {} MB for its blocks", (task_bytes >> 20) + 1),
                      "Raise it, or lower --block-size");
   }
+  const std::int64_t room = budget_.working_bytes() / (task_bytes + 1);
   threads_ = static_cast<int>(std::clamp<std::int64_t>(room, 1, threads_));
 }
 

@@ -48,7 +48,7 @@ class Workers {
   Budget& budget() { return budget_; }
   std::int64_t bytes_per_thread() const { return budget_.working_bytes() / threads_; }
   // Uses no more threads than have room for their blocks. Throws InputError if one has not.
-  void fit_blocks_of(std::int64_t block_bytes);
+  void fit_blocks_of(std::int64_t block_bytes, std::int64_t held_bytes = 0);
 
   void run(StageRole role, std::int64_t count, const std::function<void(Task&)>& work);
   // Makes pieces side by side, and hands them to `use` one at a time and in order.

@@ -241,7 +241,9 @@ OrRefusal<Skyline> plan_reservation(Plan& plan, const Reservation& request, cons
   for (const bool aligned : {true, false}) {
     if (aligned && !plan.settings().tries_aligned) continue;
     std::optional<Skyline> allocation = Agent(plan, request, aligned).allocate();
-    if (allocation && (outcome = plan.commit(request, *allocation))) return std::move(*allocation);
+    if (!allocation) continue;
+    outcome = plan.commit(request, *allocation);
+    if (outcome) return std::move(*allocation);
   }
   return std::unexpected(outcome.error());
 }

@@ -12,6 +12,7 @@ namespace yardage {
 ReservationSystem::ReservationSystem(std::unique_ptr<Scheduler> inner, const Scenario& scenario, TimeMs origin_ms)
     : ForwardingScheduler(std::move(inner)), scenario_(scenario), origin_ms_(origin_ms), now_ms_(origin_ms) {
   std::vector<QueueResult> queues;
+  queues.reserve(Inner::queue_count());
   for (QueueId id = 0; id < Inner::queue_count(); ++id) queues.push_back(Inner::queue(id));
   Inner::add_shares(queues);
   for (QueueId id = 1; id < queues.size(); ++id) {

@@ -63,7 +63,8 @@ std::vector<JobRecord::Held> containers_of(std::vector<Sample> samples, TimeMs i
     for (; level > containers; level -= ended.back().count) {
       JobRecord::Held& last = running.back();
       ended.push_back({last.start_ms, time_ms, kContainer, std::min(last.count, level - containers)});
-      if ((last.count -= ended.back().count) == 0) running.pop_back();
+      last.count -= ended.back().count;
+      if (last.count == 0) running.pop_back();
     }
     level = containers;
   };
