@@ -27,7 +27,7 @@ class Server:
         connection = HTTPConnection("127.0.0.1", self._port, timeout=timeout_s)
         try:
             headers = {"Content-Type": "application/json", "Accept": "application/json"}
-            connection.request(method, path, body and json.dumps(body), headers)
+            connection.request(method, path, None if body is None else json.dumps(body), headers)
             reply = connection.getresponse()
             text = reply.read().decode()
         finally:
