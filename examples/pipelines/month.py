@@ -28,7 +28,7 @@ def _pipeline(random: Random, name: str, period_ms: int) -> list[Job]:
     """A wide, short phase and then a narrow, long one. Its input varies by a tenth from run to run."""
     maps, map_minutes = random.randint(40, 110), random.uniform(4, 9)
     reduces, reduce_minutes = random.randint(6, 20), random.uniform(15, 35)
-    jobs = []
+    jobs: list[Job] = []
     for start_ms in range(random.randrange(0, period_ms, HOUR_MS // 2), DAYS * DAY_MS, period_ms):
         size = random.lognormvariate(0, 0.1)
         tasks = _tasks(random, "map", maps * size, map_minutes) + _tasks(

@@ -71,7 +71,7 @@ def main() -> None:
     print("| --- " * 6 + "|")
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
         estimate(Path(scratch))
-        for row in pool.map(lambda case: simulate(Path(scratch), *case, arguments.settings), cases):
+        for row in pool.map(lambda case: simulate(Path(scratch), case[0], case[1], arguments.settings), cases):
             print(row, flush=True)
 
 
