@@ -18,6 +18,8 @@ endif()
 
 option(YARDAGE_TUNED "Optimise the engine as a whole, and give the program a faster allocator" ON)
 
+# A later package would set this in the cache, and the second configure would then rebuild everything.
+set(THREADS_PREFER_PTHREAD_FLAG ON)
 set(BLA_VENDOR OpenBLAS)
 find_package(BLAS REQUIRED)
 find_package(CLI11 REQUIRED)
