@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <array>
@@ -39,10 +38,8 @@ struct InputFile::State {
   // Null for a plain file, which is read straight into the caller's buffer.
   std::unique_ptr<archive, decltype(&archive_read_free)> decoder{nullptr, archive_read_free};
 
-  // Takes over for gzip, whose checksum libarchive does not verify.
-  std::unique_ptr<gzFile_s, decltype(&gzclose)> gzip{nullptr, gzclose};
-
-  // Takes over for what Spark writes. libarchive knows only zstd of those, and drops the last block of a cut stream.
+  // Takes over for gzip, whose checksum libarchive does not verify, and for what Spark writes. libarchive knows only
+  // zstd of those, and drops the last block of a cut stream.
   std::unique_ptr<SparkCodec> codec;
   std::string_view decoded;
 
@@ -88,11 +85,7 @@ struct InputFile::State {
     const std::string_view magic(bytes.data(), read_plain(bytes));
     offset = 0;
     codec = make_spark_codec(magic, [this](std::span<char> buffer) { return read_plain(buffer); });
-    if (magic.starts_with("\x1f\x8b")) {
-      gzip.reset(gzdopen(dup(descriptor), "rb"));
-      gzbuffer(gzip.get(), kBlockBytes);
-    }
-    if (codec || gzip) return;
+    if (codec) return;
     open_decoder();
     if (archive_filter_code(decoder.get(), 0) == ARCHIVE_FILTER_NONE) decoder.reset();
   }
@@ -105,14 +98,6 @@ struct InputFile::State {
       if (decoded.empty() && !may_end) refuse_as_damaged();
       const std::size_t count = decoded.copy(buffer.data(), buffer.size());
       decoded.remove_prefix(count);
-      return count;
-    }
-    if (gzip) {
-      const std::size_t count = gzfread(buffer.data(), 1, buffer.size(), gzip.get());
-      int status = Z_OK;
-      gzerror(gzip.get(), &status);
-      if (status != Z_OK && (status != Z_BUF_ERROR || cut == Cut::kIsDamage)) refuse_as_damaged();
-      offset = gzoffset(gzip.get());
       return count;
     }
     if (decoder) {
@@ -159,8 +144,7 @@ std::size_t InputFile::read(std::span<char> buffer) {
 }
 
 bool InputFile::compressed() const {
-  return state_->gzip || state_->codec ||
-         (state_->decoder && archive_filter_code(state_->decoder.get(), 0) != ARCHIVE_FILTER_NONE);
+  return state_->codec || (state_->decoder && archive_filter_code(state_->decoder.get(), 0) != ARCHIVE_FILTER_NONE);
 }
 
 double InputFile::fraction_read() const {

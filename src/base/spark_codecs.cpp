@@ -3,10 +3,12 @@
 #include <liblzf/lzf.h>
 #include <lz4.h>
 #include <snappy.h>
+#include <zlib.h>
 #include <zstd.h>
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <new>
 #include <string>
 #include <utility>
 
@@ -15,11 +17,56 @@ namespace {
 
 using namespace std::string_view_literals;
 
+constexpr std::string_view kGzipMagic = "\x1f\x8b";
 constexpr std::string_view kZstdMagic = "\x28\xb5\x2f\xfd";
 constexpr std::string_view kLz4Magic = "LZ4Block";
 constexpr std::string_view kSnappyMagic = "\x82SNAPPY\0"sv;
 constexpr std::string_view kLzfMagic = "ZV";
 constexpr std::size_t kMaxBlockBytes = 64 << 20;  // lz4-java's largest is half of this.
+
+// zlib's gzread would end without a word at whatever follows a member and is not another.
+class Gzip final : public SparkCodec {
+ public:
+  explicit Gzip(ReadBytes read) : read_(std::move(read)) {
+    constexpr int kGzipOnly = 16;
+    if (inflateInit2(&stream_, MAX_WBITS + kGzipOnly) != Z_OK) throw std::bad_alloc();
+  }
+  Gzip(const Gzip&) = delete;
+  Gzip& operator=(const Gzip&) = delete;
+  ~Gzip() override { inflateEnd(&stream_); }
+
+  std::string_view next() override {
+    stream_.next_out = reinterpret_cast<Bytef*>(plain_.get());
+    stream_.avail_out = kBytes;
+    while (stream_.avail_out == kBytes && end == End::kWhole) {
+      if (stream_.avail_in == 0) {
+        stream_.next_in = reinterpret_cast<Bytef*>(packed_.get());
+        stream_.avail_in = static_cast<uInt>(read_({packed_.get(), kBytes}));
+      }
+      if (!in_member_ && stream_.avail_in == 0) break;
+      // Some writers pad the file to a whole block with zeros.
+      if (!in_member_ && *stream_.next_in == 0) {
+        ++stream_.next_in;
+        --stream_.avail_in;
+        continue;
+      }
+      const int status = inflate(&stream_, Z_NO_FLUSH);
+      in_member_ = status != Z_STREAM_END;
+      if (!in_member_) inflateReset(&stream_);
+      if (in_member_ && status != Z_OK) end = status == Z_BUF_ERROR ? End::kCutShort : End::kDamaged;
+    }
+    return {plain_.get(), kBytes - stream_.avail_out};
+  }
+
+ private:
+  static constexpr uInt kBytes = 1 << 17;
+
+  ReadBytes read_;
+  z_stream stream_{};
+  std::unique_ptr<char[]> packed_ = std::make_unique_for_overwrite<char[]>(kBytes);
+  std::unique_ptr<char[]> plain_ = std::make_unique_for_overwrite<char[]>(kBytes);
+  bool in_member_ = false;
+};
 
 class Zstd final : public SparkCodec {
  public:
@@ -142,6 +189,7 @@ class Blocks final : public SparkCodec {
 }  // namespace
 
 std::unique_ptr<SparkCodec> make_spark_codec(std::string_view magic, ReadBytes read) {
+  if (magic.starts_with(kGzipMagic)) return std::make_unique<Gzip>(std::move(read));
   if (magic.starts_with(kZstdMagic)) return std::make_unique<Zstd>(std::move(read));
   if (magic.starts_with(kLz4Magic)) return std::make_unique<Blocks>(std::move(read), &Blocks::lz4);
   if (magic.starts_with(kSnappyMagic)) return std::make_unique<Blocks>(std::move(read), &Blocks::snappy);

@@ -25,8 +25,8 @@ class SparkCodec {
 };
 
 inline constexpr std::size_t kCodecMagicBytes = 8;
-// For a file that begins with `magic`, if it is in one of spark.io.compression.codec's forms: zstd, or the blocks of
-// lz4-java, snappy-java or compress-lzf. Otherwise null.
+// For a file that begins with `magic`, if it is in gzip or in one of spark.io.compression.codec's forms: zstd, or the
+// blocks of lz4-java, snappy-java or compress-lzf. Otherwise null.
 std::unique_ptr<SparkCodec> make_spark_codec(std::string_view magic, ReadBytes read);
 
 }  // namespace yardage

@@ -64,6 +64,13 @@ TEST(InputFile, RefusesAGzipFileWhoseChecksumIsWrong) {
   EXPECT_THAT([&] { read_file(folder.write("bad.gz", bytes), kAmple); }, refuses("bad.gz", "damaged"));
 }
 
+TEST(InputFile, RefusesTextAfterAGzipFileButNotPadding) {
+  const test::TempFolder folder;
+  const std::string bytes = compressed("first\n", "gzip");
+  EXPECT_EQ(read_file(folder.write("padded.gz", bytes + std::string(512, '\0')), kAmple), "first\n");
+  EXPECT_THAT([&] { read_file(folder.write("mixed.gz", bytes + "second\n"), kAmple); }, refuses("mixed.gz", "damaged"));
+}
+
 TEST(InputFile, NamesAMissingFileOrAFolder) {
   const test::TempFolder folder;
   EXPECT_THAT([&] { InputFile(folder.path() / "gone.json"); }, refuses("gone.json", "No such file"));
