@@ -73,7 +73,7 @@ def write_jhist(folder, number=2, start=T0, maps=2, task_mb=2048, settings=None)
     folder.mkdir(parents=True, exist_ok=True)
     (folder / f"{job}-1-bo-sort.jhist").write_text("\n".join(lines) + "\n")
     values = {"mapreduce.map.memory.mb": task_mb, "mapreduce.reduce.java.opts": "-Xmx2400m", "db.password": SECRET}
-    values |= settings or {}
+    values |= {"mapreduce.job.heap.memory-mb.ratio": 0.8} | (settings or {})
     properties = "".join(f"<property><name>{k}</name><value>{v}</value></property>" for k, v in values.items())
     (folder / f"{job}_conf.xml").write_text(f"<configuration>{properties}</configuration>")
 

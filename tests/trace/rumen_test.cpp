@@ -72,6 +72,33 @@ TEST(Rumen, TakesSizesFromPropertiesThenFromItsSummary) {
   EXPECT_EQ(test::request_of(workload, 2), Request());
 }
 
+Workload job_with(std::string_view properties, const ReadOptions& options = {}) {
+  return read_text(std::format(R"({{"jobID": "j", "submitTime": 1, "jobProperties": {{{}}}, "jobMapMB": 700,
+                                   "mapTasks": [{{"attempts": [{{"startTime": 2, "finishTime": 3}}]}}]}})",
+                               properties),
+                   options);
+}
+
+TEST(Rumen, SizesAMapAsHadoop3Does) {
+  const std::string ratio = R"("mapreduce.job.heap.memory-mb.ratio": "0.7", "mapreduce.map.memory.mb": "-1", )";
+  for (const auto& [properties, memory_mb] : std::initializer_list<std::pair<std::string, int>>{
+           {R"("mapreduce.map.resource.memory-mb": "3Gi", "mapreduce.map.memory.mb": "512")", 3072},
+           {R"("mapreduce.map.resource.memory": "4 G")", 3814},
+           {ratio + R"("mapreduce.map.java.opts": "-Xmx1g -Xmx700m\n -ea", "mapred.child.java.opts": "-Xmx2g")", 1000},
+           {ratio + R"("mapreduce.admin.map.child.java.opts": "-Xmx1400M", "mapred.child.java.opts": "-ea")", 2000},
+           {R"("mapreduce.map.java.opts": "-Xmx700m")", 700}}) {
+    EXPECT_EQ(test::request_of(job_with(properties), 0).size.memory_mb(), memory_mb) << properties;
+  }
+}
+
+TEST(Rumen, AsksForGpusOnlyWhereTheyAreCounted) {
+  const std::string_view properties = R"("mapreduce.map.resource.yarn.io/gpu": "2")";
+  const Workload counted = job_with(properties, {.counts_gpus = true});
+  EXPECT_EQ(counted.resource_names.at(2), "yarn.io/gpu");
+  EXPECT_EQ(test::request_of(counted, 0).size[2], 2);
+  EXPECT_THAT(told(job_with(properties).notes), HasSubstr("left out the GPUs of 1 application"));
+}
+
 TEST(Rumen, MapsPreferTheirInputOrWhereTheyRanAndReducesPreferNothing) {
   const Workload workload = read_text(kTwoJobs);
   EXPECT_THAT(test::hosts_of(workload, 0), ElementsAre("/r1/a", "/r2/b"));

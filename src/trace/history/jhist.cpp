@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "trace/attempts.h"
+#include "trace/gpu_asks.h"
 #include "trace/history/history.h"
 #include "trace/history/jhist_file.h"
 #include "trace/sls/terms.h"
@@ -25,7 +26,7 @@ TimeMs last_end_ms(const std::vector<Attempt>& attempts, TimeMs fallback_ms) {
 class JhistReader {
  public:
   explicit JhistReader(Reading& reading)
-      : reading_(reading), builder_(reading.builder), adjustments_(builder_.workload().adjustments) {}
+      : reading_(reading), builder_(reading.builder), adjustments_(builder_.workload().adjustments), gpus_(reading) {}
 
   void read(std::vector<JobHistory> jobs) {
     const std::size_t unstarted =
@@ -43,6 +44,7 @@ class JhistReader {
     reading_.warn(unfinished_, "job", "replayed only the attempts that had ended of {} with no end in the history.");
     reading_.warn(adjustments_.maps_left_out + adjustments_.reduces_left_out, "task",
                   "left out {} that never ended, or ran inside a master.");
+    gpus_.note();
     reading_.assume(
         without_conf_, "job",
         "there is no _conf.xml for {}, so container sizes are the defaults unless the ResourceManager gives them.");
@@ -52,6 +54,7 @@ class JhistReader {
   static TimeMs launch_ms(const JobHistory& job) { return std::max<TimeMs>(job.master_up_ms - job.submit_ms, 0); }
 
   void add(JobHistory job) {
+    gpus_.keep_or_drop({&job.master_size, &job.maps.size, &job.reduces.size});
     const TimeMs start_ms = job.submit_ms + launches_.wait_in(cluster_of(job.id), launch_ms(job));
     hosts_.add(job.hosts[job.master_host], start_ms, job.last_ms + kLingerMs, job.master_size, true);
     TimeMs first_ask_ms = job.launch_ms == kNoTime ? job.last_ms : std::min(job.launch_ms + kHeartbeatMs, job.last_ms);
@@ -147,6 +150,7 @@ class JhistReader {
   Reading& reading_;
   WorkloadBuilder& builder_;
   Adjustments& adjustments_;
+  GpuAsks gpus_;
   Launches launches_;
   HostUse hosts_;
   std::uint64_t unfinished_ = 0;

@@ -6,6 +6,7 @@
 #include "base/numbers.h"
 #include "base/words.h"
 #include "trace/attempts.h"
+#include "trace/gpu_asks.h"
 #include "trace/history/history.h"
 #include "trace/history/spark_run.h"
 
@@ -48,7 +49,7 @@ std::vector<Parts> group_parts(const std::vector<fs::path>& files) {
 
 class SparkReader {
  public:
-  explicit SparkReader(Reading& reading) : reading_(reading), builder_(reading.builder) {}
+  explicit SparkReader(Reading& reading) : reading_(reading), builder_(reading.builder), gpus_(reading) {}
 
   void read(std::vector<SparkRun> runs) {
     const std::size_t unstarted = std::erase_if(runs, [](const SparkRun& run) { return run.log.start_ms == kNoTime; }) -
@@ -68,8 +69,7 @@ class SparkReader {
     reading_.warn(unstarted, "log", "passed over {} in which the application has yet to start.");
     reading_.warn(unfinished_, "application", "replayed only the tasks that had ended of {} with no end in the log.");
     reading_.warn(with_profiles_, "application", "ignored the stage-level resource profiles of {}.");
-    reading_.warn(with_gpus_, "application",
-                  "left out the GPUs of {}, since yarn.resource-types does not declare yarn.io/gpu.");
+    gpus_.note();
     reading_.assume(off_yarn_, "application", "the executors of {} that did not run on YARN become containers.");
   }
 
@@ -82,11 +82,7 @@ class SparkReader {
     const SparkRun& first = attempts.front();
     const SparkLog& last = attempts.back().log;
     SparkAsks asks = first.asks;
-    if (asks.executor[kVcores + 1] > 0 && reading_.options.counts_gpus) {
-      builder_.resource_type("yarn.io/gpu");
-    } else {
-      with_gpus_ += std::exchange(asks.executor[kVcores + 1], 0) > 0 ? 1 : 0;
-    }
+    gpus_.keep_or_drop({&asks.executor});
     // In cluster mode the log begins inside the master.
     const TimeMs wait_ms = asks.plan.client_mode && asks.on_yarn
                                ? launches_.wait_in(kind_of(first), first.first_ask_ms - first.log.start_ms)
@@ -153,11 +149,11 @@ class SparkReader {
 
   Reading& reading_;
   WorkloadBuilder& builder_;
+  GpuAsks gpus_;
   Launches launches_;
   HostUse hosts_;
   std::uint64_t unfinished_ = 0;
   std::uint64_t with_profiles_ = 0;
-  std::uint64_t with_gpus_ = 0;
   std::uint64_t off_yarn_ = 0;
 };
 

@@ -7,6 +7,7 @@
 #include "base/numbers.h"
 #include "base/quantities.h"
 #include "base/words.h"
+#include "trace/gpu_asks.h"
 
 namespace yardage {
 namespace {
@@ -96,7 +97,7 @@ SparkAsks read_spark_asks(const SparkLog& log) {
   if (major >= 3 && conf.flag("memory.offHeap.enabled"))
     asks.executor[kMemory] += conf.memory_mb("memory.offHeap.size", 0, 0x1p-20);
   if (conf.flag("yarn.isPython")) asks.executor[kMemory] += conf.memory_mb("executor.pyspark.memory", 0);
-  asks.executor[kVcores + 1] = conf.count("executor.resource.gpu.amount", 0);
+  asks.executor[GpuAsks::kPlace] = conf.count("executor.resource.gpu.amount", 0);
   plan.slots = slots_of(conf, cores);
 
   plan.shuffle_service = conf.flag("shuffle.service.enabled");

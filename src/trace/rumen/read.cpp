@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "trace/attempts.h"
+#include "trace/gpu_asks.h"
 #include "trace/rumen/record.h"
 #include "trace/rumen/rumen.h"
 #include "trace/sls/terms.h"
@@ -12,7 +13,10 @@ namespace {
 class RumenReader {
  public:
   explicit RumenReader(Reading& reading)
-      : reading_(reading), builder_(reading.builder), adjustments_(reading.builder.workload().adjustments) {}
+      : reading_(reading),
+        builder_(reading.builder),
+        adjustments_(reading.builder.workload().adjustments),
+        gpus_(reading) {}
 
   void add(RumenRecord record) {
     if (record.topology) {
@@ -31,6 +35,7 @@ class RumenReader {
       ++empty_jobs_;
       return;
     }
+    gpus_.keep_or_drop({&record.master_size, &record.maps.size, &record.reduces.size});
     add_job(record);
     add_phase(record.maps, StageKind::kMap);
     add_phase(record.reduces, StageKind::kReduce);
@@ -45,6 +50,7 @@ class RumenReader {
                   "left out {}: on YARN the application master does that work.");
     reading_.warn(dependent_jobs_, "job",
                   "ignored the links from {} to other jobs; each is submitted at its own time.");
+    gpus_.note();
     reading_.assume(jobs_without_queue_, "job", "no queue is named for {}.");
   }
 
@@ -99,6 +105,7 @@ class RumenReader {
   Reading& reading_;
   WorkloadBuilder& builder_;
   Adjustments& adjustments_;
+  GpuAsks gpus_;
   std::uint64_t empty_jobs_ = 0;
   std::uint64_t dependent_jobs_ = 0;
   std::uint64_t jobs_without_queue_ = 0;

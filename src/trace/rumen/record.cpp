@@ -1,11 +1,11 @@
 #include "trace/rumen/record.h"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "model/cluster.h"
 #include "trace/json/value.h"
+#include "trace/mapreduce_sizes.h"
 #include "trace/sls/terms.h"
 
 namespace yardage {
@@ -77,28 +77,16 @@ RumenTask parse_task(JsonValue& object) {
   return task;
 }
 
-// A job's properties hold its real container sizes, or -1 or a ${variable} where it has none.
-void parse_properties(JsonValue& object, RumenRecord& record) {
-  const std::array<std::pair<std::string_view, std::int64_t*>, 6> amounts = {{
-      {"mapreduce.map.memory.mb", &record.maps.size[kMemory]},
-      {"mapreduce.map.cpu.vcores", &record.maps.size[kVcores]},
-      {"mapreduce.reduce.memory.mb", &record.reduces.size[kMemory]},
-      {"mapreduce.reduce.cpu.vcores", &record.reduces.size[kVcores]},
-      {"yarn.app.mapreduce.am.resource.mb", &record.master_size[kMemory]},
-      {"yarn.app.mapreduce.am.resource.cpu-vcores", &record.master_size[kVcores]},
-  }};
+void parse_properties(JsonValue& object, MapReduceSizes& sizes) {
   object.for_each_field([&](JsonValue& field) {
-    for (const auto& [key, amount] : amounts) {
-      if (field.key() != key || !field.is_number()) continue;
-      if (const std::int64_t stated = field.whole(-1, kMaxAmount); stated > 0) *amount = stated;
-    }
+    if (MapReduceSizes::reads(field.key()) && (*field.position() == '"' || field.is_number()))
+      sizes.add(field.key(), field.text());
   });
 }
 
-// Rumen falls back on the heap size for these, so a property wins over them.
+// Rumen falls back on the heap size for these, so the properties win over them.
 void parse_summary_memory(JsonValue& field, RumenPhase& phase) {
-  const std::int64_t memory_mb = field.whole(-1, kMaxAmount);
-  if (memory_mb > 0 && phase.size.memory_mb() == kUnstated) phase.size[kMemory] = memory_mb;
+  if (const std::int64_t memory_mb = field.whole(-1, kMaxAmount); memory_mb > 0) phase.size[kMemory] = memory_mb;
 }
 
 // The hosts below a list of topology nodes, with their racks named from there down.
@@ -137,6 +125,7 @@ std::vector<Host> parse_topology(JsonValue& children) {
 
 RumenRecord parse_rumen_record(JsonValue& object) {
   RumenRecord record;
+  MapReduceSizes sizes;
   object.for_each_field([&](JsonValue& field) {
     if (field.is("mapTasks") || field.is("reduceTasks")) {
       std::vector<RumenTask>& tasks = field.is("mapTasks") ? record.maps.tasks : record.reduces.tasks;
@@ -155,9 +144,12 @@ RumenRecord parse_rumen_record(JsonValue& object) {
     if (field.is("finishTime")) record.finish_ms = parse_time(field);
     if (field.is("jobMapMB")) parse_summary_memory(field, record.maps);
     if (field.is("jobReduceMB")) parse_summary_memory(field, record.reduces);
-    if (field.is("jobProperties")) parse_properties(field, record);
+    if (field.is("jobProperties")) parse_properties(field, sizes);
     if (field.is("children")) record.topology = parse_topology(field);
   });
+  record.master_size = sizes.master(record.master_size);
+  record.maps.size = sizes.task("map", record.maps.size);
+  record.reduces.size = sizes.task("reduce", record.reduces.size);
   return record;
 }
 
