@@ -1,5 +1,7 @@
 """SWF, GWF, WfFormat, SWIM, DynoYARN, OpenDC, and jobs typed in a spreadsheet."""
 
+import json
+
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -39,6 +41,32 @@ def test_the_grid_archives_gwf_has_users_queues_and_observed_waits(ask, rows, tm
     assert (job["job_id"], job["user"], job["queue"], job["observed_finish_ms"]) == ("7", "U3", "root.short", "80000")
 
 
+@pytest.mark.parametrize(("blank", "executable"), [("\t", "my job"), (" ", "job"), ("\t\t", "job")])
+def test_a_cell_of_gwf_may_hold_commas_or_spaces(ask, tmp_path, blank, executable):
+    cells = [7, 100, 20, 60, 4, -1, -1, 4, -1, -1, 1, "U3", "G1", executable, "short"]
+    cells += [*[-1] * 8, "x86,Linux,2.6", *[-1] * 5]
+    (tmp_path / "grid.gwf").write_text(blank.join(map(str, cells)) + "\n")
+    read = ask("inspect", "grid.gwf")
+    assert (read["format"], read["queues"][0]["name"], read["core_seconds"]) == ("gwf", "short", 240)
+
+
+def test_workflows_with_no_column_of_dependencies_get_a_warning(ask, tmp_path):
+    (tmp_path / "flows.gwf").write_text("WorkflowID,JobID,SubmitTime,RunTime,Parents\n0,1,0,5,\n0,2,0,5,1\n")
+    assert '"Dependencies"' in ask("inspect", "flows.gwf")["warnings"][0]
+
+
+def test_swim_may_name_both_paths_and_end_with_totals(ask, tmp_path):
+    jobs = "".join(f"job{at}\t{at}\t1\t10\t0\t10\tinputPath1\toutputPath{at}\t\n" for at in (1, 2))
+    (tmp_path / "swim.tsv").write_text(f"{jobs}Total\t3\t2\t20\t0\t20\n")
+    read = ask("inspect", "swim.tsv")
+    assert (read["format"], read["jobs"]) == ("swim", 2) and "line 3, which holds totals" in read["warnings"][0]
+
+
+def test_a_faulty_first_job_of_swim_is_not_taken_for_a_title(yardage, tmp_path):
+    (tmp_path / "swim.tsv").write_text("job0\tn/a\t1\t10\t0\t10\njob1\t2\t1\t10\t0\t10\n")
+    assert 'swim.tsv:1: the submit time is "n/a"' in yardage("inspect", "swim.tsv", status=1).stderr
+
+
 def test_swim_turns_bytes_into_tasks_by_its_settings(ask, tmp_path):
     (tmp_path / "swim.tsv").write_text(f"job0\t10\t10\t{1280 << 20}\t{1500 << 20}\t{500 << 20}\n")
     read = ask("inspect", "swim.tsv")
@@ -70,6 +98,22 @@ def test_opendc_tasks_that_edges_join_are_one_job(ask, tmp_path, name_of):
             66,
             30_000,
         ]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("submission_time", "cpu_count", "mem_capacity", "gpu_count"),
+        ("submissionTime", "maxCores", "requiredMemory", "gpuMaxCores"),
+    ],
+)
+def test_opendc_columns_have_an_older_name_too(yardage, ask, tmp_path, names):
+    table = {name: [value] for name, value in zip(names, (5000, 3, 2_048_000, 2), strict=True)}
+    pq.write_table(pa.table(table | {"id": [1], "duration": [1000]}), tmp_path / "tasks.parquet")
+    assert ask("inspect", "tasks.parquet")["first_submit_ms"] == 5000
+    yardage("convert", "tasks.parquet", "--to", "sls", "--out", "jobs.json")
+    (task,) = json.loads((tmp_path / "jobs.json").read_text())["job.tasks"]
+    assert [task[f"container.{name}"] for name in ("vcores", "memory-mb", "yarn.io/gpu")] == ["3", "2048", "2"]
 
 
 SHEETS = [

@@ -60,6 +60,8 @@ void GwfWorkflows::read(std::string_view row, std::int64_t line) {
 
 void GwfWorkflows::finish(Reading& reading) {
   table_.locate = [&](Row row) { return std::format("{}:{}", reading.path.string(), lines_[row]); };
+  if (column("dependencies") == headings_.size())
+    reading.warn(R"(no heading is "Dependencies", so no task waits for another.)");
   add_workflows(reading, table_, table_.sorted_rows());
 }
 

@@ -112,10 +112,7 @@ class SheetReader {
 
   // A job may be called "total" too, so the row must also lack a time or hold the sum of the durations.
   void drop_totals() {
-    static const RE2 word(R"((?i)(?:grand )?(?:totals?|sum):?)");
-    if (rows_.size() < 2 ||
-        std::ranges::none_of(rows_.back().cells, [](const std::string& text) { return RE2::FullMatch(text, word); }))
-      return;
+    if (rows_.size() < 2 || std::ranges::none_of(rows_.back().cells, is_totals_label)) return;
     const auto lacks = [&](SheetColumn column) {
       return header_[column].place && cell(rows_.back(), column).find_first_of("0123456789") == std::string::npos;
     };

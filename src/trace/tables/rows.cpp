@@ -1,5 +1,6 @@
 #include "trace/tables/rows.h"
 
+#include <re2/re2.h>
 #include <algorithm>
 #include <cctype>
 #include <ranges>
@@ -68,6 +69,11 @@ std::string plain_heading(std::string_view heading) {
   std::string plain = lower_case(heading);
   std::erase_if(plain, [](unsigned char letter) { return std::isalnum(letter) == 0; });
   return plain;
+}
+
+bool is_totals_label(std::string_view cell) {
+  static const RE2 word(R"((?i)(?:grand )?(?:totals?|sum):?)");
+  return RE2::FullMatch(cell, word);
 }
 
 void for_each_row(Reading& reading, const std::function<void(std::string_view, std::int64_t)>& read) {

@@ -24,6 +24,8 @@ char likely_separator(std::string_view line);
 std::vector<std::string_view> first_lines(std::string_view head, std::string_view comment_marks = "");
 // Lower case, with only letters and digits.
 std::string plain_heading(std::string_view heading);
+// Such as "Total", with which a spreadsheet's row of sums begins.
+bool is_totals_label(std::string_view cell);
 
 // Calls `read` with each row that is not blank; a quoted cell may span lines. If that throws BadRecord, the row is
 // rejected with its line.

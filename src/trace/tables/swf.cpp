@@ -30,8 +30,13 @@ enum Field : std::uint8_t {
   kQueue
 };
 
-Cells cells_of(std::string_view row) {
-  return split_cells(row, likely_separator(row) == '\t' ? ' ' : likely_separator(row));
+// Both formats allow any blanks between cells. But a cell of GWF may hold commas, or spaces if tabs part the cells.
+Cells cells_of(std::string_view row, std::size_t fields) {
+  const char separator = likely_separator(row);
+  Cells cells = split_cells(row, separator);
+  if (separator == ' ' || cells.size() == fields) return cells;
+  Cells words = split_cells(row, ' ');
+  return separator == '\t' || words.size() > cells.size() ? words : cells;
 }
 bool begins_with_numbers(const Cells& cells) {
   return cells.size() > kQueue &&
@@ -41,7 +46,7 @@ bool begins_with_numbers(const Cells& cells) {
 }
 bool has_rows_of(std::string_view head, std::size_t fields) {
   return std::ranges::any_of(first_lines(head, ";#"), [&](std::string_view line) {
-    const Cells cells = cells_of(line);
+    const Cells cells = cells_of(line, fields);
     return cells.size() == fields && begins_with_numbers(cells);
   });
 }
@@ -53,7 +58,7 @@ class ArchiveReader {
   void read(std::string_view row) {
     if (trimmed(row).starts_with(';') || trimmed(row).starts_with('#'))
       return read_comment(split_cells(trimmed(row).substr(1), ' '));
-    const Cells cells = cells_of(row);
+    const Cells cells = cells_of(row, grid_ ? kGwfFields : kSwfFields);
     // A title, or a row of headings.
     if (!begun_ && !begins_with_numbers(cells) && !parse_number<double>(cells.front())) return;
     begun_ = true;

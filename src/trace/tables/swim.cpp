@@ -10,14 +10,15 @@
 namespace yardage {
 namespace {
 
-enum Field : std::uint8_t { kId, kSubmit, kGap, kInput, kShuffle, kOutput, kPath };
+enum Field : std::uint8_t { kId, kSubmit, kGap, kInput, kShuffle, kOutput, kPath, kOutputPath };
 
 Cells cells_of(std::string_view row) { return split_cells(row, likely_separator(row)); }
 
-// SWIM's generator names its jobs "job0", "job1" and so on.
+bool is_count(const std::string& cell) { return parse_number<double>(cell).has_value(); }
+
+// SWIM's generator names its jobs "job0", "job1" and so on. It adds paths only if its source has them.
 bool is_job(const Cells& cells) {
-  const auto is_count = [](const std::string& cell) { return parse_number<double>(cell).has_value(); };
-  return (cells.size() == kPath || cells.size() == kPath + 1) && lower_case(cells[kId]).starts_with("job") &&
+  return cells.size() > kOutput && cells.size() <= kOutputPath + 1 && lower_case(cells[kId]).starts_with("job") &&
          std::ranges::all_of(std::span(cells).subspan(kSubmit, kOutput), is_count);
 }
 
@@ -62,11 +63,13 @@ bool is_swim(std::string_view head) {
 }
 
 void read_swim(Reading& reading) {
-  for_each_row(reading, [&](std::string_view row, std::int64_t /*line*/) {
+  for_each_row(reading, [&](std::string_view row, std::int64_t line) {
     const Cells cells = cells_of(row);
-    const bool title =
-        reading.builder.workload().jobs.empty() && (cells.size() <= kSubmit || !parse_number<double>(cells[kSubmit]));
-    if (!title && !row.starts_with('#')) add_job(cells, reading);
+    if (row.starts_with('#') || cells.empty()) return;
+    // A first job with a faulty cell still has numbers, which a title or a row of headings lacks.
+    if (reading.builder.workload().jobs.empty() && std::ranges::count_if(cells, is_count) < 2) return;
+    if (is_totals_label(cells[kId])) return reading.warn(std::format("left out line {}, which holds totals.", line));
+    add_job(cells, reading);
   });
   const SwimModel& model = reading.options.swim;
   reading.assume(std::format(
