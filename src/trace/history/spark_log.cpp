@@ -245,9 +245,9 @@ class EventReader {
     });
     // A second notice of an attempt that had succeeded, when its output is lost.
     if (reason == "Resubmitted" || attempt.start_ms <= 0 || attempt.finish_ms < attempt.start_ms) return;
-    attempt.outcome = reason == "Success"      ? Outcome::kSucceeded
-                      : reason == "TaskKilled" ? Outcome::kKilled
-                                               : Outcome::kFailed;
+    // A copy that may not commit lost a race, which Spark counts as a kill.
+    const bool killed = reason == "TaskKilled" || reason == "TaskCommitDenied";
+    attempt.outcome = reason == "Success" ? Outcome::kSucceeded : killed ? Outcome::kKilled : Outcome::kFailed;
     SparkLog::Stage& known = stage(id, stage_attempt);
     known.shuffles = shuffles;
     known.attempts.push_back(attempt);
@@ -289,7 +289,10 @@ void read_event(std::string_view line, EventReader& reader) {
 }  // namespace
 
 bool is_spark_log(std::string_view start) {
-  return event_name(start.substr(start.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0)).contains("Listener");
+  if (start.starts_with(kByteOrderMark)) start.remove_prefix(kByteOrderMark.size());
+  // A part of a rolling log may begin with any event, and those outside Spark's core bear the name of their class.
+  const std::string_view name = event_name(start);
+  return name.contains("Listener") || name.contains(".spark.");
 }
 
 SparkLog parse_spark_log(std::span<const std::filesystem::path> parts) {

@@ -82,7 +82,8 @@ void measure_executors(SparkRun& run) {
   }
   const std::int32_t configured = plan.initial;
   if (plan.dynamic) plan.initial = std::max(plan.initial, executors_ahead_of_need(log, plan));
-  if (plan.most == 0) plan.least = plan.initial = plan.most = std::max(plan.recorded, 1);
+  // On YARN a job that states no count asks for two, even if a full cluster gave it fewer.
+  if (plan.most == 0) plan.least = plan.initial = plan.most = std::max(plan.recorded, run.asks.on_yarn ? 2 : 1);
   if (configured == 0) plan.share_to_begin = 0;
   if (log.executors.empty()) return;
 
