@@ -5,19 +5,12 @@
 #include <optional>
 
 #include "base/words.h"
-#include "model/workload_bytes.h"
 #include "trace/reading.h"
 
 namespace yardage {
 namespace {
 
 namespace fs = std::filesystem;
-
-// A run or an answer that was put beside the history would count its jobs again.
-bool is_own_output(const fs::path& folder) {
-  const auto has = [&](std::string_view name) { return fs::exists(folder / name); };
-  return has(kSavedWorkloadName) || has("rows.jsonl") || (has("answer.json") && has("report.html"));
-}
 
 // A log that has only just been opened is not among these.
 bool is_named_as_history(const std::string& name) {
@@ -61,13 +54,16 @@ class Finder {
 
   // Links to folders are not followed, since they can form a loop.
   void walk(const fs::path& folder, const fs::path& named) {
-    if (const TraceFormat* whole = format_of_folder(folder); is_wanted(whole)) return add(folder, *whole, named);
+    const TraceFormat* whole = format_of_folder(folder);
+    // A run that was put beside the history would count its jobs again.
+    if (whole == find_format("run") && folder != named) return;
+    if (is_wanted(whole)) return add(folder, *whole, named);
     std::vector<fs::directory_entry> entries(fs::directory_iterator(folder), {});
     std::ranges::sort(entries);
     for (const fs::directory_entry& entry : entries) {
       if (entry.path().filename().native().starts_with('.')) continue;
       if (entry.is_directory() && !entry.is_symlink()) {
-        if (!is_own_output(entry)) walk(entry, named);
+        walk(entry, named);
       } else if (!is_companion(entry.path().filename().native())) {
         look_into(entry, named);
       }
