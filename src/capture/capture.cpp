@@ -118,10 +118,16 @@ std::map<std::string, bool> read_earlier(const fs::path& out) {
 Json take_news(const Json& reply, std::map<std::string, bool>& known, Captured& captured) {
   std::map<std::string, bool> unseen = known;
   Json news = Json::array();
+  std::int64_t hidden = 0;
   for (const Json* app : applications_in(reply)) {
     ++captured.applications;
-    const auto [entry, added] = known.try_emplace(text_in(*app, "id"));
-    unseen.erase(entry->first);
+    const std::string id = text_in(*app, "id");
+    unseen.erase(id);
+    if (is_hidden(*app)) {
+      ++hidden;
+      continue;
+    }
+    const auto [entry, added] = known.try_emplace(id);
     if (entry->second) continue;
     ++(added ? captured.added : captured.updated);
     entry->second = number_in(*app, "finishedTime") > 0;
@@ -129,6 +135,11 @@ Json take_news(const Json& reply, std::map<std::string, bool>& known, Captured& 
     for (const std::string_view key : kKeptFields) {
       if (app->contains(key)) kept[key] = field(*app, key);
     }
+  }
+  if (hidden > 0) {
+    captured.notes.warnings.push_back(
+        std::format("The ResourceManager hides {} from this user. Capture as one who administers the queues.",
+                    count_of(hidden, "application")));
   }
   std::vector<std::string> lost;
   for (const auto& [id, ended] : unseen) {
@@ -203,12 +214,8 @@ Captured capture(const CaptureOptions& options, const Progress& progress) {
   Captured captured;
   std::map<std::string_view, Json> files;
   files["nodes.json"] = manager.connect(options.urls);
-  // Hadoop 3.5 puts the list inside a named element.
-  const Json labels = manager.optional(std::format("{}get-node-labels", kApi));
-  if (const Json& list =
-          field(labels.contains("nodeLabelsInfo") ? field(labels, "nodeLabelsInfo") : labels, kLabelsKey);
-      !list.is_null())
-    files["nodes.json"]["nodes"][kLabelsKey] = list;
+  if (const Json labels = manager.optional(std::format("{}get-node-labels", kApi)); labels.contains(kLabelsKey))
+    files["nodes.json"]["nodes"][kLabelsKey] = field(labels, kLabelsKey);
   files["scheduler.json"] = manager.required("scheduler");
   files[kAppsFile] = take_news(manager.required("apps"), known, captured);
   // Only a scheduler whose configuration can be changed through the API answers this one.

@@ -19,6 +19,13 @@ inline std::string capacity_hint(std::string_view path, std::string_view key) {
 // Declares a queue's children, with capacities in the proportion of `shares` that add up to 100.
 void hint_children(const std::string& parent, const std::map<std::string, double>& shares, Settings& settings);
 
+// What a ResourceManager shows of each leaf queue, by path: whether it is spared from preemption.
+struct SparedLeaves {
+  std::map<std::string, bool> from_others;
+  std::map<std::string, bool> from_itself;  // From preemption within the queue.
+};
+void hint_preemption(const SparedLeaves& spared, Settings& settings);
+
 // Nodes named "host:port" lose the port, except where a host has several.
 void drop_ports(std::vector<Node>& nodes);
 

@@ -51,9 +51,10 @@ def serve():
         server.server_close()
 
 
-def manager(apps):
+def manager(apps, **pages):
     def answer(path):
         replies = REPLIES | {API + "apps": {"apps": {"app": apps} if apps else None}}
+        replies |= {API + name.replace("_", "-"): page for name, page in pages.items()}
         path = path.partition("?")[0]
         return (200, {}, replies[path]) if path in replies else (400, {}, "not a mutable scheduler")
 
@@ -76,6 +77,37 @@ def test_captures_add_up_report_gaps_and_are_all_that_a_replay_needs(ask, serve,
         run["settings"]["yarn.scheduler.minimum-allocation-mb"],
     ) == (4, 9216, "256")
     assert not any(SECRET in file.read_text() for file in (tmp_path / "captures").rglob("*.json"))
+
+
+LENT = {"name": "CORE", "exclusivity": False}
+
+
+@pytest.mark.parametrize("listed", [[LENT, {"name": "gpu", "exclusivity": True}], LENT | {"exclusivity": "false"}])
+def test_a_capture_knows_which_labels_lend_their_nodes(ask, serve, listed):
+    node = {"id": "w:1", "nodeLabels": ["CORE"], "totalResource": {"memory": 9216, "vCores": 9}}
+    shares = {"capacities": {"queueCapacitiesByPartition": [{"partitionName": "CORE", "capacity": 100}]}}
+    root = {"type": "capacityScheduler", "queues": {"queue": [QUEUE | shares | {"nodeLabels": ["*"]}]}} | shares
+    pages = {"nodes": {"nodes": {"node": [node]}}, "scheduler": {"scheduler": {"schedulerInfo": root}}}
+    apps = [rest_app(1, amNodeLabelExpression="CORE")]
+    ask("capture", serve(manager(apps, get_node_labels={"nodeLabelInfo": listed}, **pages)))
+    assert ask("simulate", "captures")["jobs_finished"] == 1
+
+
+def test_an_application_that_is_hidden_from_the_user_costs_no_other(ask, serve, tmp_path):
+    apps = [rest_app(1), rest_app(2, start=0, seconds=0)]
+    assert "hides 1 application" in ask("capture", serve(manager(apps)))["warnings"][0]
+    assert ask("inspect", "captures")["jobs"] == 1
+    (tmp_path / "apps.json").write_text(json.dumps({"apps": {"app": apps}}))
+    read = ask("inspect", "apps.json")
+    assert read["jobs"] == 1 and "1 application that the ResourceManager hid" in read["warnings"][0]
+
+
+def test_an_application_keeps_its_priority_through_a_capture(ask, rows, serve):
+    apps = [rest_app(number, memory_mb=8192, priority=priority) for number, priority in [(1, 9), (2, 0), (3, 5)]]
+    ask("capture", serve(manager(apps)))
+    ask("simulate", "captures", "-Dyarn.cluster.max-application-priority=10", "--out", "run")
+    by_start = sorted(rows("run/jobs.csv"), key=lambda job: int(job["start_ms"]))
+    assert [job["job_id"] for job in by_start] == [app_id(1), app_id(3), app_id(2)]
 
 
 @pytest.mark.parametrize(("status", "header", "lead"), [(307, "Location", ""), (200, "Refresh", "3; url=")])

@@ -2,9 +2,11 @@
 
 import json
 
+import pytest
 from histories import T0, manager_log, rest_app, spark_log, write_jhist
 
 CAPACITY = "yarn.scheduler.capacity."
+MONITOR = "yarn.resourcemanager.scheduler.monitor.enable"
 
 
 def write_replies(folder, apps, queues, labels=("",), listed=()):
@@ -65,6 +67,30 @@ def test_a_parent_goes_on_creating_queues_and_a_weight_keeps_its_share(ask, tmp_
     assert (run["jobs_finished"], float(run["settings"][f"{CAPACITY}root.adhoc.capacity"])) == (1, 25)
 
 
+def test_a_managed_parent_keeps_its_template_and_its_order_of_queues(ask, tmp_path):
+    template = {"capacity": "25", "user-limit-factor": "3"}
+    listed = [{"name": f"leaf-queue-template.{name}", "value": value} for name, value in template.items()]
+    parent = {"queueName": "users", "capacity": 60, "orderingPolicyInfo": "priority-utilization"}
+    parent |= {"autoCreateChildQueueEnabled": True, "leafQueueTemplate": {"property": listed}}
+    write_replies(tmp_path / "history", [rest_app(1)], [{"queueName": "adhoc", "capacity": 40}, parent])
+    settings = ask("simulate", "history")["settings"]
+    assert {name: settings[f"{CAPACITY}root.users.leaf-queue-template.{name}"] for name in template} == template
+    assert settings[f"{CAPACITY}root.users.ordering-policy"] == "priority-utilization"
+
+
+@pytest.mark.parametrize("spared", [False, True])
+def test_a_queue_is_spared_from_preemption_only_where_another_is_not(ask, tmp_path, spared):
+    queues = [
+        {"queueName": name, "capacity": 50, "preemptionDisabled": flag, "intraQueuePreemptionDisabled": flag}
+        for name, flag in [("adhoc", spared), ("etl", True)]
+    ]
+    write_replies(tmp_path / "history", [rest_app(1)], queues)
+    settings = ask("simulate", "history")["settings"]
+    within = "yarn.resourcemanager.monitor.capacity.preemption.intra-queue-preemption.enabled"
+    found = [settings.get(key) for key in (MONITOR, within, f"{CAPACITY}root.etl.disable_preemption")]
+    assert found == (["false", None, None] if spared else ["true"] * 3)
+
+
 def test_a_log_gives_a_parents_maximum_and_a_leafs_limits(ask, tmp_path):
     lead = manager_log().partition(": ")[0]
     start = [
@@ -80,7 +106,7 @@ def test_a_log_gives_a_parents_maximum_and_a_leafs_limits(ask, tmp_path):
     settings = ask("simulate", "rm.log")["settings"]
     keys = ("p.maximum-capacity", "p.etl.maximum-capacity", "p.etl.max-parallel-apps")
     assert [settings[f"{CAPACITY}root.{key}"] for key in keys] == ["50", "90", "2"]
-    assert settings["yarn.resourcemanager.scheduler.monitor.enable"] == "true"
+    assert settings[MONITOR] == "true"
 
 
 def test_a_rolling_log_that_lacks_a_part_is_damaged(yardage, tmp_path):
@@ -88,6 +114,29 @@ def test_a_rolling_log_that_lacks_a_part_is_damaged(yardage, tmp_path):
     for number in (1, 3):
         (tmp_path / f"log/events_{number}_app").write_text(spark_log())
     assert "part 2 of the rolling log is missing" in yardage("inspect", "log", status=1).stderr
+
+
+def test_a_part_of_a_rolling_log_may_begin_with_any_event(ask, tmp_path):
+    lines = spark_log().splitlines(keepends=True)
+    dropped = '{"Event":"org.apache.spark.sql.catalyst.catalog.DropTableEvent","database":"d","name":"t"}\n'
+    (tmp_path / "log").mkdir()
+    (tmp_path / "log/events_1_app").write_text("".join(lines[:12]))
+    (tmp_path / "log/events_2_app").write_text("".join([dropped, *lines[12:]]))
+    assert ask("inspect", "log")["tasks"] == 16
+
+
+def test_a_spark_job_that_states_no_count_asks_for_two_executors(yardage, rows, tmp_path):
+    (tmp_path / "log").write_text(spark_log(executors=1).replace('"spark.executor.instances":"1",', ""))
+    yardage("simulate", "log", "--cluster", "4x16g:8c", "--out", "run")
+    assert sum(row["role"] != "am" for row in rows("run/containers.parquet")) == 2
+
+
+def test_results_inside_a_history_add_no_jobs_and_hide_none(yardage, ask, tmp_path):
+    write_jhist(tmp_path / "history/done")
+    (tmp_path / "history/done/rows.jsonl").write_text("{}\n")
+    yardage("simulate", "history", "--out", "history/run")
+    yardage("sweep", "history", "--vary", "yardage.load-factor=1,2", "--out", "history/sweep")
+    assert ask("inspect", "history")["jobs"] == 1
 
 
 def avro(*values):

@@ -89,10 +89,7 @@ void ClusterWatcher::leaf_line(std::string_view line) {
   const std::string_view name = first_word(line);
   const std::string_view word = first_word(after(line, " = "));
   if (name == "maxParallelApps") leaf_->settings["max-parallel-apps"] = word;
-  // This is true of every queue if the cluster does not preempt.
-  if (name == "preemptionDisabled") leaf_->settings["disable_preemption"] = word;
-  if (name == "preemptionDisabled" && word == "false")
-    settings_["yarn.resourcemanager.scheduler.monitor.enable"] = "true";
+  if (name == "preemptionDisabled") leaf_->spared = word == "true";
   const std::optional<double> value = parse_number<double>(word);
   if (!value) return;
   if (name == "absoluteCapacity" || name == "asboluteCapacity") leaf_->share = *value;
@@ -114,15 +111,21 @@ double ClusterWatcher::most_of(const std::string& path) const {
 void ClusterWatcher::add_queues() {
   std::erase_if(leaves_, [](const auto& leaf) { return leaf.second.settings.empty(); });
   std::map<std::string, std::map<std::string, double>> children;
+  SparedLeaves spared;
   for (const auto& [path, leaf] : leaves_) {
+    if (leaf.spared) spared.from_others[path] = *leaf.spared;
     std::string_view rest = path;
     for (std::size_t dot = rest.rfind('.'); dot != std::string_view::npos; dot = rest.rfind('.')) {
       children[std::string(rest.substr(0, dot))][std::string(rest.substr(dot + 1))] += leaf.share;
       rest = rest.substr(0, dot);
     }
   }
-  // Shares given by weight or in absolute terms are logged as zero.
-  if (std::ranges::none_of(leaves_, [](const auto& leaf) { return leaf.second.share > 0; })) return;
+  hint_preemption(spared, settings_);
+  // Shares given by weight or in absolute terms are logged as zero, and then no queue can be described.
+  if (std::ranges::none_of(leaves_, [](const auto& leaf) { return leaf.second.share > 0; })) {
+    std::erase_if(settings_, [](const auto& setting) { return setting.first.starts_with(capacity_hint("root.")); });
+    return;
+  }
   for (const auto& [parent, shares] : children) {
     hint_children(parent, shares, settings_);
     for (const auto& [name, share] : shares) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,7 @@ class ClusterWatcher {
   struct Leaf {
     double share = 0;  // Of the whole cluster, as is the next.
     double most = 1;
+    std::optional<bool> spared;  // From preemption.
     Settings settings;
   };
 

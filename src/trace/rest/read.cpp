@@ -2,6 +2,7 @@
 #include <cmath>
 #include <map>
 #include <ranges>
+#include <set>
 
 #include "base/words.h"
 #include "trace/recorded_jobs.h"
@@ -81,7 +82,13 @@ class RestReader {
   void read(const std::filesystem::path& file) {
     const Json reply = read_reply(file);
     try {
-      for (const Json* app : applications_in(reply)) add(application_record(*app));
+      for (const Json* app : applications_in(reply)) {
+        if (is_hidden(*app)) {
+          hidden_.insert(text_in(*app, "id"));
+        } else {
+          add(application_record(*app));
+        }
+      }
       if (reply.contains("nodes"))
         read_nodes(field(field(reply, "nodes"), "node"), field(field(reply, "nodes"), kLabelsKey));
     } catch (const BadRecord& fault) {
@@ -96,6 +103,9 @@ class RestReader {
     RecordedJobs jobs(reading_);
     for (const JobRecord& record : std::views::values(apps_)) jobs.add(record);
     jobs.finish();
+    reading_.warn(std::ranges::count_if(hidden_, [&](const std::string& id) { return !apps_.contains(id); }),
+                  "application",
+                  "left out {} that the ResourceManager hid from the user who asked. Ask as an administrator.");
     reading_.warn(nodes_down_, "node", "left out {} not in service.");
     reading_.warn(guessed_labels_, "label",
                   "took {} to be exclusive, since a nodes reply does not say. yardage capture finds out.");
@@ -143,6 +153,7 @@ class RestReader {
   Reading& reading_;
   ClusterHint& cluster_;
   std::map<std::string, JobRecord> apps_;
+  std::set<std::string> hidden_;
   Settings stated_;
   Settings implied_;
   Settings site_;
@@ -156,6 +167,8 @@ class RestReader {
 std::vector<const Json*> applications_in(const Json& reply) {
   return elements(field(reply.contains("app") ? reply : field(reply, "apps"), "app"));
 }
+
+bool is_hidden(const Json& application) { return number_in(application, "startedTime", -1) == 0; }
 
 void read_rest(Reading& reading) {
   RestReader reader(reading);

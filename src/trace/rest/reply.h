@@ -29,6 +29,9 @@ double number_in(const Json& object, std::string_view key, double fallback = 0);
 // Those of an `apps` or an `app` reply.
 std::vector<const Json*> applications_in(const Json& reply);
 
+// Where access lists are on, one that the caller may not view is listed with no times or totals.
+bool is_hidden(const Json& application);
+
 // What `get-node-labels` lists. A capture keeps it in the reply of `nodes`.
 inline constexpr std::string_view kLabelsKey = "nodeLabelInfo";
 

@@ -40,13 +40,9 @@ void add_partitions(const Json& queue, const std::string& path, bool leaf, Setti
 bool add_creation(const Json& queue, const std::string& path, std::vector<const Json*>& children, Settings& settings) {
   if (text_in(queue, "autoCreateChildQueueEnabled") == "true") {
     settings[capacity_hint(path, "auto-create-child-queue.enabled")] = "true";
-    for (const Json* share :
-         elements(field(field(queue, "leafQueueTemplate"), "leafQueueTemplateCapacityByPartition"))) {
-      if (!text_in(*share, "partitionName").empty()) continue;
-      settings[capacity_hint(path, "leaf-queue-template.capacity")] = as_float(number_in(*share, "capacity"));
-      settings[capacity_hint(path, "leaf-queue-template.maximum-capacity")] =
-          as_float(number_in(*share, "maxCapacity", 100));
-    }
+    // Each name begins with "leaf-queue-template".
+    for (const Json* property : elements(field(field(queue, "leafQueueTemplate"), "property")))
+      settings[capacity_hint(path, text_in(*property, "name"))] = text_in(*property, "value");
     children.clear();
     return true;
   }
@@ -64,7 +60,7 @@ bool add_creation(const Json& queue, const std::string& path, std::vector<const 
   return true;
 }
 
-void add_capacity_queue(const Json& queue, const std::string& path, Settings& settings) {
+void add_capacity_queue(const Json& queue, const std::string& path, SparedLeaves& spared, Settings& settings) {
   std::vector<const Json*> children = elements(field(field(queue, "queues"), "queue"));
   const bool creates = add_creation(queue, path, children, settings);
   const bool leaf = children.empty() && !creates;
@@ -98,18 +94,20 @@ void add_capacity_queue(const Json& queue, const std::string& path, Settings& se
     }
     if (lower_case(text_in(queue, "orderingPolicyInfo")).starts_with("fair"))
       settings[capacity_hint(path, "ordering-policy")] = "fair";
-    // This is true of every queue if the cluster does not preempt.
-    const std::string spared = text_in(queue, "preemptionDisabled");
-    if (!spared.empty()) settings[capacity_hint(path, "disable_preemption")] = spared;
-    if (spared == "false") settings["yarn.resourcemanager.scheduler.monitor.enable"] = "true";
+    for (const auto& [name, leaves] : {std::pair("preemptionDisabled", &spared.from_others),
+                                       {"intraQueuePreemptionDisabled", &spared.from_itself}}) {
+      if (queue.contains(name)) (*leaves)[path] = text_in(queue, name) == "true";
+    }
     return;
   }
+  if (const std::string policy = text_in(queue, "orderingPolicyInfo"); policy.ends_with("utilization"))
+    settings[capacity_hint(path, "ordering-policy")] = policy;
   // Weights and absolute amounts become the percentages that they came to.
   std::map<std::string, double> shares;
   for (const Json* child : children) {
     const double part = text_in(*child, "mode") == "weight" ? number_in(*child, "normalizedWeight") : 0;
     shares[short_name(*child)] = part > 0 ? 100 * part : number_in(*child, "capacity");
-    add_capacity_queue(*child, std::format("{}.{}", path, short_name(*child)), settings);
+    add_capacity_queue(*child, std::format("{}.{}", path, short_name(*child)), spared, settings);
   }
   if (!children.empty()) hint_children(path, shares, settings);
   for (const Json* child : creates ? children : std::vector<const Json*>()) {
@@ -164,7 +162,11 @@ Settings settings_in(const Json& reply) {
     settings["yarn.resourcemanager.scheduler.class"] =
         std::format("org.apache.hadoop.yarn.server.resourcemanager.scheduler.{}.{}Scheduler", name, title);
   }
-  if (type.starts_with("capacity")) add_capacity_queue(info, "root", settings);
+  if (type.starts_with("capacity")) {
+    SparedLeaves spared;
+    add_capacity_queue(info, "root", spared, settings);
+    hint_preemption(spared, settings);
+  }
   if (type.starts_with("fair")) add_fair_queue(field(info, "rootQueue"), "root", settings);
   return settings;
 }
