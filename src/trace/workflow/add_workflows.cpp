@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <ranges>
@@ -15,11 +16,11 @@ using Task = WorkflowGraph::Task;
 class WorkflowAdder {
  public:
   WorkflowAdder(Reading& reading, const TaskTable& table)
-      : reading_(reading), builder_(reading.builder), table_(table) {}
+      : reading_(reading), builder_(reading.builder), table_(table), last_submit_(kMaxTimeMs / table.submit_unit_ms) {}
 
   void add(std::span<const Row> rows) {
-    const auto same_workflow = [&](Row left, Row right) { return table_.workflow[left] == table_.workflow[right]; };
-    for (const auto workflow : std::views::chunk_by(rows, same_workflow)) {
+    make_room();
+    for (const auto workflow : table_.by_workflow(rows)) {
       if (builder_.workload().jobs.size() % 1024 == 0) reading_.options.progress.update(1);
       try {
         add_workflow(workflow);
@@ -34,6 +35,17 @@ class WorkflowAdder {
   }
 
  private:
+  // Growing these by doubling would cost as much as filling them.
+  void make_room() {
+    Workload& workload = builder_.workload();
+    if (!workload.jobs.empty()) return;
+    workload.stages.reserve(table_.size());
+    workload.parents.reserve(table_.links.size());
+    workload.tasks.duration_ms.reserve(table_.size());
+    workload.tasks.id_end.reserve(table_.size());
+    workload.tasks.release_ms.reserve(table_.size());
+  }
+
   std::string place(Row row) const {
     return std::format("{}, workflow {}, task {}", table_.locate(row), id_of_workflow(row),
                        excerpt(table_.name_of(row)));
@@ -50,18 +62,17 @@ class WorkflowAdder {
     return std::max(std::ceil(value_in(table_.memory, row) * table_.memory_unit_mb), 0.0);
   }
 
+  [[noreturn]] static void refuse(Row row, std::string_view column, auto value, std::int64_t most) {
+    throw BadRow(
+        row, value == kUnknown ? std::format("\"{}\" is unknown", column) : std::format("\"{}\" is {}", column, value),
+        std::format("Give a value from 0 to {}, or leave the workflow out with --skip-invalid", with_commas(most)));
+  }
+
   void validate(Row row) const {
-    const auto require = [&](std::string_view column, auto value, std::int64_t least, std::int64_t most) {
-      if (static_cast<double>(value) >= static_cast<double>(least) &&
-          static_cast<double>(value) <= static_cast<double>(most)) {
-        return;
-      }
-      throw BadRow(
-          row,
-          value == kUnknown ? std::format("\"{}\" is unknown", column) : std::format("\"{}\" is {}", column, value),
-          std::format("Give a value from 0 to {}, or leave the workflow out with --skip-invalid", with_commas(most)));
+    const auto require = [&]<typename T>(std::string_view column, T value, std::int64_t least, std::int64_t most) {
+      if (!(value >= static_cast<T>(least) && value <= static_cast<T>(most))) refuse(row, column, value, most);
     };
-    require("ts_submit", table_.submit[row], 0, kMaxTimeMs / table_.submit_unit_ms);
+    require("ts_submit", table_.submit[row], 0, last_submit_);
     require("runtime", table_.runtime_ms[row], 0, kMaxTimeMs);
     require("resource_amount_requested", table_.cores[row], kUnknown, kMaxAmount);
     require("memory_requested", memory_mb(row), 0, kMaxAmount);
@@ -132,19 +143,21 @@ class WorkflowAdder {
       ++(stated == 0 ? zero_cores_ : fractional_cores_);
       builder_.workload().adjustments.core_ms_added += (cores - stated) * static_cast<double>(table_.runtime_ms[row]);
     }
-    Resources size = Resources::of(memory_mb(row) > 0 ? std::llround(memory_mb(row)) : kUnstated, std::llround(cores));
-    if (const double gpus = value_in(table_.gpus, row); gpus > 0)
-      size[*builder_.resource_type("yarn.io/gpu")] = std::llround(std::ceil(std::min(gpus, 1e6)));
-    return builder_.request({.size = size, .divisible = true});
+    const std::array amounts = {memory_mb(row), cores, std::ceil(std::min(value_in(table_.gpus, row), 1e6))};
+    // Neighbours mostly ask for the same, and finding a request costs a hash of all its fields.
+    if (amounts == last_amounts_) return last_request_;
+    const auto [memory, vcores, gpus] = last_amounts_ = amounts;
+    Resources size = Resources::of(memory > 0 ? std::llround(memory) : kUnstated, std::llround(vcores));
+    if (gpus > 0) size[*builder_.resource_type("yarn.io/gpu")] = std::llround(gpus);
+    return last_request_ = builder_.request({.size = size, .divisible = true});
   }
 
   StageId add_stage(RequestId request, std::span<const Task> parent_tasks, std::span<const StageId> stage_of) {
-    std::vector<StageId> parents;
-    parents.reserve(parent_tasks.size());
-    for (const Task task : parent_tasks) parents.push_back(stage_of[task]);
-    std::ranges::sort(parents);
-    parents.erase(std::ranges::unique(parents).begin(), parents.end());
-    return builder_.add_stage(request, StageKind::kTask, parents);
+    parents_.clear();
+    for (const Task task : parent_tasks) parents_.push_back(stage_of[task]);
+    std::ranges::sort(parents_);
+    parents_.erase(std::ranges::unique(parents_).begin(), parents_.end());
+    return builder_.add_stage(request, StageKind::kTask, parents_);
   }
 
   void add_task(Row row) {
@@ -166,6 +179,10 @@ class WorkflowAdder {
   Reading& reading_;
   WorkloadBuilder& builder_;
   const TaskTable& table_;
+  const std::int64_t last_submit_;        // In the table's unit.
+  std::array<double, 3> last_amounts_{};  // No task asks for no core.
+  RequestId last_request_ = 0;
+  std::vector<StageId> parents_;
 
   std::uint64_t zero_cores_ = 0;
   std::uint64_t fractional_cores_ = 0;

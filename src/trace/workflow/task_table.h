@@ -1,7 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <optional>
+#include <ranges>
 #include <span>
 #include <string>
 #include <vector>
@@ -52,6 +55,19 @@ struct TaskTable {
   std::string name_of(Row row) const { return names.empty() ? std::to_string(id[row]) : names[row]; }
   // Rows by workflow and then by id, so that their order in the trace makes no difference.
   std::vector<Row> sorted_rows() const;
+  // The sorted rows of each workflow in turn.
+  auto by_workflow(std::span<const Row> rows) const {
+    return std::views::chunk_by(rows, [this](Row left, Row right) { return workflow[left] == workflow[right]; });
+  }
+  // Where a task is among the sorted rows of its workflow.
+  std::optional<std::size_t> place_of(std::int64_t task, std::span<const Row> rows) const {
+    // Most traces number a workflow's tasks without gaps.
+    const std::size_t guess = static_cast<std::size_t>(task) - static_cast<std::size_t>(id[rows.front()]);
+    if (guess < rows.size() && id[rows[guess]] == task) return guess;
+    const auto found = std::ranges::lower_bound(rows, task, {}, [&](Row row) { return id[row]; });
+    if (found == rows.end() || id[*found] != task) return std::nullopt;
+    return found - rows.begin();
+  }
 };
 
 class Reading;

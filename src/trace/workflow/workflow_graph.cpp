@@ -28,17 +28,20 @@ WorkflowGraph::Lists WorkflowGraph::resolve_links(const TaskTable& table, std::s
     throw BadRow(twin[1], "an earlier task of the workflow has the same id",
                  "Remove the repeated row or part file, or leave the workflow out with --skip-invalid");
   }
-  Lists lists{.begins = {0}};
+  Lists lists;
+  lists.begins.reserve(rows.size() + 1);
+  lists.begins.push_back(0);
+  lists.tasks.reserve(2 * rows.size());
   for (const Row row : rows) {
     for (const std::int64_t id : table.links_of(row)) {
-      const auto found = std::ranges::lower_bound(rows, id, {}, id_of);
-      if (found == rows.end() || id_of(*found) != id) {
+      const std::optional<std::size_t> place = table.place_of(id, rows);
+      if (!place) {
         throw BadRow(row,
                      std::format("unknown {} {}: the workflow has no such task",
                                  table.links_are_children ? "child" : "parent", id),
                      "Check that no part file is missing, or leave the workflow out with --skip-invalid");
       }
-      lists.tasks.push_back(static_cast<Task>(found - rows.begin()));
+      lists.tasks.push_back(static_cast<Task>(*place));
     }
     const auto first = lists.tasks.begin() + lists.begins.back();
     std::sort(first, lists.tasks.end());
@@ -62,6 +65,7 @@ WorkflowGraph::Lists WorkflowGraph::Lists::reversed() const {
 std::vector<std::uint32_t> WorkflowGraph::assign_levels() {
   std::vector<std::uint32_t> parents_left(levels_.size());
   std::vector<Task> ready;
+  ready.reserve(levels_.size());
   for (Task task = 0; task < levels_.size(); ++task) {
     parents_left[task] = static_cast<std::uint32_t>(parents_of(task).size());
     if (parents_left[task] == 0) ready.push_back(task);

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <span>
 
 #include "base/error.h"
 #include "base/input_file.h"
@@ -19,6 +20,8 @@ namespace {
 
 constexpr std::int64_t kBatchEntries = 4096;
 constexpr std::size_t kMaxUnpackedBytes = std::size_t{1} << 30;
+// A damaged file may state any number of rows, so room is made ahead for no more than this.
+constexpr std::size_t kMostRowsAhead = 1 << 23;
 constexpr std::size_t kMaxListEntries = 1'000'000'000;
 
 // Lower case with no underscores.
@@ -52,24 +55,54 @@ std::optional<T> convert(parquet::ByteArray text, ParquetPart::Names* names) {
   return static_cast<T>(name - names->begin());
 }
 
-// Calls visit(begins_row, value) for each entry of a column chunk.
-template <typename T, typename Type>
-void decode(parquet::ColumnReader& chunk, const auto& visit, ParquetPart::Names* names = nullptr) {
+// Some entries of a column. Only those that are defined down to the leaf have a value.
+template <typename Stored>
+struct Batch {
+  std::span<const std::int16_t> definitions;
+  std::span<const std::int16_t> repetitions;  // Zero begins a row.
+  std::span<const Stored> values;
+  std::int16_t present = 0;
+
+  // Calls visit(begins_row, value) for each entry.
+  template <typename T>
+  void for_each(ParquetPart::Names* names, const auto& visit) const {
+    auto next = values.begin();
+    for (std::size_t at = 0; at < definitions.size(); ++at)
+      visit(repetitions[at] == 0, definitions[at] == present ? convert<T>(*next++, names) : std::nullopt);
+  }
+};
+
+template <typename Type>
+void decode(parquet::ColumnReader& chunk, const auto& visit) {
+  using Stored = Type::c_type;
   auto& reader = static_cast<parquet::TypedColumnReader<Type>&>(chunk);
-  const std::int16_t present = chunk.descr()->max_definition_level();
   // The library leaves levels untouched where the schema has none, so they stay at zero.
   std::vector<std::int16_t> definitions(kBatchEntries);
   std::vector<std::int16_t> repetitions(kBatchEntries);
-  std::vector<typename Type::c_type> stored(kBatchEntries);
+  std::vector<Stored> stored(kBatchEntries);
   while (reader.HasNext()) {
     std::int64_t values = 0;
     const auto entries =
         reader.ReadBatch(kBatchEntries, definitions.data(), repetitions.data(), stored.data(), &values);
-    auto next = stored.begin();
-    for (std::size_t at = 0; std::cmp_less(at, entries); ++at) {
-      visit(repetitions[at] == 0, definitions[at] == present ? convert<T>(*next++, names) : std::nullopt);
-    }
+    visit(Batch<Stored>{std::span(definitions).first(entries), std::span(repetitions).first(entries),
+                        std::span(stored).first(values), chunk.descr()->max_definition_level()});
   }
+}
+
+// Whether a cast of each value is all that the batch needs.
+template <typename T, typename Stored>
+bool is_plain(const Batch<Stored>& batch) {
+  if (batch.values.size() != batch.definitions.size()) return false;
+  if constexpr (std::is_floating_point_v<Stored>)
+    return std::is_floating_point_v<T> &&
+           std::ranges::none_of(batch.values, [](Stored value) { return std::isnan(value); });
+  return true;
+}
+
+template <typename T>
+void make_room(std::vector<T>& values, std::size_t rows) {
+  const std::size_t wanted = values.size() + std::min(rows, kMostRowsAhead);
+  if (wanted > values.capacity()) values.reserve(std::max(wanted, 2 * values.capacity()));
 }
 
 }  // namespace
@@ -101,8 +134,7 @@ std::optional<int> ParquetPart::find(std::initializer_list<std::string_view> nam
   return std::nullopt;
 }
 
-template <typename T>
-void ParquetPart::for_each_entry(int column, bool list, Names* names, const auto& visit) const {
+void ParquetPart::for_each_batch(int column, bool list, Names* names, const auto& visit) const {
   const parquet::ColumnDescriptor& schema = *reader_->metadata()->schema()->Column(column);
   const auto refuse = [&](std::string_view found) {
     throw InputError(name_, std::format("the column \"{}\" holds {}", printable(top_name(schema)), found),
@@ -112,30 +144,32 @@ void ParquetPart::for_each_entry(int column, bool list, Names* names, const auto
   if (schema.logical_type()->is_decimal()) refuse("decimals");
   const std::size_t rows_stated = rows();
   std::size_t rows_seen = 0;
-  const auto count_and_visit = [&](bool begins_row, std::optional<T> value) {
-    rows_seen += begins_row ? 1 : 0;
-    if (rows_seen == 0 || rows_seen > rows_stated) refuse_as_damaged("a column has too many rows");
-    visit(begins_row, value);
+  const auto count_and_visit = [&](const auto& batch) {
+    if (rows_seen == 0 && !batch.repetitions.empty() && batch.repetitions.front() != 0)
+      refuse_as_damaged("a column begins inside a row");
+    rows_seen += list ? std::ranges::count(batch.repetitions, 0) : batch.repetitions.size();
+    if (rows_seen > rows_stated) refuse_as_damaged("a column has too many rows");
+    visit(batch);
   };
   try {
     for (int group = 0; group < reader_->metadata()->num_row_groups(); ++group) {
       const std::shared_ptr<parquet::ColumnReader> chunk = reader_->RowGroup(group)->Column(column);
       switch (schema.physical_type()) {
         case parquet::Type::INT32:
-          decode<T, parquet::Int32Type>(*chunk, count_and_visit);
+          decode<parquet::Int32Type>(*chunk, count_and_visit);
           break;
         case parquet::Type::INT64:
-          decode<T, parquet::Int64Type>(*chunk, count_and_visit);
+          decode<parquet::Int64Type>(*chunk, count_and_visit);
           break;
         case parquet::Type::FLOAT:
-          decode<T, parquet::FloatType>(*chunk, count_and_visit);
+          decode<parquet::FloatType>(*chunk, count_and_visit);
           break;
         case parquet::Type::DOUBLE:
-          decode<T, parquet::DoubleType>(*chunk, count_and_visit);
+          decode<parquet::DoubleType>(*chunk, count_and_visit);
           break;
         case parquet::Type::BYTE_ARRAY:
           if (names == nullptr) refuse("text");
-          decode<T, parquet::ByteArrayType>(*chunk, count_and_visit, names);
+          decode<parquet::ByteArrayType>(*chunk, count_and_visit);
           break;
         default:
           refuse(parquet::TypeToString(schema.physical_type()));
@@ -152,9 +186,16 @@ std::optional<std::size_t> ParquetPart::append_numbers(int column, std::vector<T
   const auto divisor = static_cast<T>(units_per_ms(*reader_->metadata()->schema()->Column(column)));
   const std::size_t first = values.size();
   std::optional<std::size_t> first_null;
-  for_each_entry<T>(column, false, names, [&](bool, std::optional<T> value) {
-    if (!value && !first_null) first_null = values.size() - first;
-    values.push_back(!value ? static_cast<T>(kUnknown) : divisor == 1 ? *value : *value / divisor);
+  make_room(values, rows());
+  for_each_batch(column, false, names, [&]<typename Stored>(const Batch<Stored>& batch) {
+    if constexpr (std::is_arithmetic_v<Stored>) {
+      if (divisor == 1 && is_plain<T>(batch))
+        return void(values.insert(values.end(), batch.values.begin(), batch.values.end()));
+    }
+    batch.template for_each<T>(names, [&](bool, std::optional<T> value) {
+      if (!value && !first_null) first_null = values.size() - first;
+      values.push_back(value ? *value / divisor : static_cast<T>(kUnknown));
+    });
   });
   return first_null;
 }
@@ -169,14 +210,18 @@ std::optional<std::size_t> ParquetPart::append(int column, std::vector<double>& 
 
 void ParquetPart::append_lists(int column, std::vector<std::int64_t>& values, std::vector<std::uint32_t>& ends,
                                Names* names) const {
-  for_each_entry<std::int64_t>(column, true, names, [&](bool begins_row, std::optional<std::int64_t> value) {
-    if (begins_row) ends.emplace_back();
-    if (value) values.push_back(*value);
+  make_room(ends, rows());
+  make_room(values, rows());
+  for_each_batch(column, true, names, [&](const auto& batch) {
+    batch.template for_each<std::int64_t>(names, [&](bool begins_row, std::optional<std::int64_t> value) {
+      if (begins_row) ends.emplace_back();
+      if (value) values.push_back(*value);
+      ends.back() = static_cast<std::uint32_t>(values.size());
+    });
     if (values.size() > kMaxListEntries) {
       throw InputError(name_, std::format("the trace passes the limit of {} edges", with_commas(kMaxListEntries)),
                        "Use a part of it");
     }
-    ends.back() = static_cast<std::uint32_t>(values.size());
   });
 }
 

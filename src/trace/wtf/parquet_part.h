@@ -41,8 +41,7 @@ class ParquetPart {
                     Names* names = nullptr) const;
 
  private:
-  template <typename T>
-  void for_each_entry(int column, bool list, Names* names, const auto& visit) const;
+  void for_each_batch(int column, bool list, Names* names, const auto& visit) const;
   template <typename T>
   std::optional<std::size_t> append_numbers(int column, std::vector<T>& values, Names* names) const;
   [[noreturn]] void refuse_as_damaged(std::string_view detail) const;

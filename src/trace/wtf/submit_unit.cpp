@@ -1,7 +1,6 @@
 #include "trace/wtf/submit_unit.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "base/time.h"
 
@@ -18,23 +17,23 @@ bool submit_times_are_seconds(const TaskTable& table, std::span<const Row> rows)
   if (std::ranges::any_of(table.runtime_ms, has_fraction) || std::ranges::none_of(table.submit, has_fraction)) {
     return false;
   }
-  const auto key_of = [&](Row row) { return std::pair(table.workflow[row], table.id[row]); };
   std::size_t edges = 0;
   std::size_t fit_seconds = 0;
   std::size_t fit_milliseconds = 0;
-  for (const Row row : rows) {
-    for (const std::int64_t id : table.links_of(row)) {
-      const std::pair key(table.workflow[row], id);
-      const auto linked = std::ranges::lower_bound(rows, key, {}, key_of);
-      if (linked == rows.end() || key_of(*linked) != key) continue;
-      const Row parent = table.links_are_children ? row : *linked;
-      const Row child = table.links_are_children ? *linked : row;
-      const TimeMs runtime_ms = table.runtime_ms[parent];
-      if (runtime_ms <= 0 || table.submit[parent] < 0 || table.submit[child] < 0) continue;
-      const std::int64_t gap = table.submit[child] - table.submit[parent];
-      ++edges;
-      fit_seconds += gap >= runtime_ms / kSecondMs ? 1 : 0;
-      fit_milliseconds += gap >= runtime_ms ? 1 : 0;
+  for (const auto workflow : table.by_workflow(rows)) {
+    for (const Row row : workflow) {
+      for (const std::int64_t id : table.links_of(row)) {
+        const std::optional<std::size_t> linked = table.place_of(id, workflow);
+        if (!linked) continue;
+        const Row parent = table.links_are_children ? row : workflow[*linked];
+        const Row child = table.links_are_children ? workflow[*linked] : row;
+        const TimeMs runtime_ms = table.runtime_ms[parent];
+        if (runtime_ms <= 0 || table.submit[parent] < 0 || table.submit[child] < 0) continue;
+        const std::int64_t gap = table.submit[child] - table.submit[parent];
+        ++edges;
+        fit_seconds += gap >= runtime_ms / kSecondMs ? 1 : 0;
+        fit_milliseconds += gap >= runtime_ms ? 1 : 0;
+      }
     }
   }
   return edges >= kLeastEdges && fit_seconds * 100 >= edges * 95 && fit_milliseconds * 2 < edges;
