@@ -1,5 +1,6 @@
 #include "support/files.h"
 #include "support/workloads.h"
+#include "trace/read_text.h"
 #include "trace/source.h"
 
 namespace yardage {
@@ -132,6 +133,15 @@ TEST(EstimatorLog, ABadLineIsNamed) {
   EXPECT_THAT([&] { scan(folder.write("b", good + good + "q 1 0\n")); }, test::refuses("b:3", "3 fields"));
   EXPECT_THAT([&] { scan(folder.write("c", "q 1 0 0 0 r 0 1:5|2:5|\n")); },
               test::refuses("c:1", "second 5 comes twice"));
+}
+
+TEST(SparkLog, CountsADeniedCommitAsAKill) {
+  const Workload workload =
+      test::read_text(R"({"Event":"SparkListenerApplicationStart","App ID":"app-1","Timestamp":1000})"
+                      "\n"
+                      R"({"Event":"SparkListenerTaskEnd","Stage ID":0,"Task End Reason":{"Reason":"TaskCommitDenied"},)"
+                      R"("Task Info":{"Index":0,"Launch Time":2000,"Finish Time":3000}})");
+  EXPECT_EQ(workload.tasks.outcome_of(0), Outcome::kKilled);
 }
 
 }  // namespace
