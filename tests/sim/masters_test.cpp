@@ -49,6 +49,19 @@ TEST(MapReduce, StartsReducesAtTheSlowStartShareAndHoldsThemUntilTheMapsEnd) {
   EXPECT_EQ(late.jobs[0].ideal_ms, 45'000);
 }
 
+TEST(MapReduce, CountsItsOwnLimitOnRunningTasksInItsIdealTime) {
+  Site site = without_overheads("1x8g:8c");
+  site.jobs.add_job({.id = "one at a time"});
+  std::vector<StageId> last;
+  for (int map = 0; map < 3; ++map) {
+    last = {site.jobs.add_stage(0, StageKind::kMap, last)};
+    site.jobs.add_task(10'000);
+  }
+  const Outcomes run = site.run();
+  EXPECT_EQ(run.jobs[0].finish_ms, 30'000);
+  EXPECT_EQ(run.jobs[0].ideal_ms, 30'000);
+}
+
 TEST(MapReduce, NeverLetsReducesTakeTheRoomThatMapsNeed) {
   EXPECT_THAT(starts_ms(map_reduce("1x1g:1c", "0").run()), ElementsAre(0, 10'000, 30'000, 60'000, 100'000));
 }

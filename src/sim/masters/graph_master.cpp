@@ -95,10 +95,6 @@ void GraphMaster::preempted(const Attempt& attempt) {
   retries_.push_back(attempt);
 }
 
-TimeMs GraphMaster::ideal_end_ms(TaskId task, TimeMs ready_ms) const {
-  return std::max(ready_ms, release_ms(task)) + task_span_ms(tasks_, task);
-}
-
 TimeMs GraphMaster::ideal_ms() const {
   std::vector<TimeMs> ends_ms;
   TimeMs longest_ms = 0;
@@ -109,7 +105,7 @@ TimeMs GraphMaster::ideal_ms() const {
     }
     TimeMs& end_ms = ends_ms.emplace_back();
     for (TaskId task = stage.first_task; task < stage.first_task + stage.task_count; ++task) {
-      end_ms = std::max(end_ms, ideal_end_ms(task, ready_ms));
+      end_ms = std::max(end_ms, std::max(ready_ms, release_ms(task)) + task_span_ms(tasks_, task));
     }
     longest_ms = std::max(longest_ms, end_ms);
   }

@@ -33,8 +33,6 @@ class GraphMaster : public Master {
   void let_go(StageId stage);
   bool is_last(const Attempt& attempt) const { return attempt.index == later_attempts_of(attempt.task).size(); }
   bool is_reduce(const Attempt& attempt) const { return stages_[attempt.stage - first_stage_].reduce; }
-  // When a task would end, from the master's start, if its stage were ready at `ready_ms`.
-  TimeMs ideal_end_ms(TaskId task, TimeMs ready_ms) const;
 
   const Workload& workload() const { return workload_; }
   const Job& job() const { return job_; }

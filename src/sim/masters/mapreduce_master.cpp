@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace yardage {
 
@@ -57,29 +58,35 @@ void MapReduceMaster::preempted(const Attempt& attempt) {
 }
 
 TimeMs MapReduceMaster::ideal_ms() const {
-  const auto for_tasks = [&](bool reduces, auto&& action) {
-    for (const Stage& stage : workload().stages_of(job())) {
+  // A job's own limit on running tasks is a chain of stages.
+  std::vector<TimeMs> ends_ms(job().stage_count);
+  const auto for_tasks = [&](bool reduces, TimeMs earliest_ms, auto&& note) {
+    for (auto [stage, end_ms] : std::views::zip(workload().stages_of(job()), ends_ms)) {
       if ((stage.kind == StageKind::kReduce) != reduces) continue;
-      for (TaskId task = stage.first_task; task < stage.first_task + stage.task_count; ++task) action(task);
+      TimeMs ready_ms = earliest_ms;
+      for (const StageId parent : workload().parents_of(stage))
+        ready_ms = std::max(ready_ms, ends_ms[parent - job().first_stage]);
+      for (TaskId task = stage.first_task; task < stage.first_task + stage.task_count; ++task) {
+        const TimeMs start_ms = std::max(ready_ms, workload().tasks.release_of(task));
+        const AttemptTimes times = attempt_times(workload().tasks, task);
+        end_ms = std::max(end_ms, start_ms + times.span_ms);
+        note(start_ms, times);
+      }
     }
   };
   std::vector<TimeMs> map_ends_ms;
   TimeMs reduces_ready_ms = 0;
-  TimeMs longest_ms = 0;
-  for_tasks(false, [&](TaskId task) {
-    const TimeMs release_ms = workload().tasks.release_of(task);
-    const AttemptTimes times = attempt_times(workload().tasks, task);
-    map_ends_ms.push_back(release_ms + times.last_end_ms);
-    reduces_ready_ms = std::max(reduces_ready_ms, release_ms + times.last_start_ms);
-    longest_ms = std::max(longest_ms, release_ms + times.span_ms);
+  for_tasks(false, 0, [&](TimeMs start_ms, const AttemptTimes& times) {
+    map_ends_ms.push_back(start_ms + times.last_end_ms);
+    reduces_ready_ms = std::max(reduces_ready_ms, start_ms + times.last_start_ms);
   });
   if (maps_before_reduces_ > 0) {
     const auto last_needed = map_ends_ms.begin() + maps_before_reduces_ - 1;
     std::ranges::nth_element(map_ends_ms, last_needed);
     reduces_ready_ms = std::max(reduces_ready_ms, *last_needed);
   }
-  for_tasks(true, [&](TaskId task) { longest_ms = std::max(longest_ms, ideal_end_ms(task, reduces_ready_ms)); });
-  return longest_ms;
+  for_tasks(true, reduces_ready_ms, [](TimeMs /*start_ms*/, const AttemptTimes& /*times*/) {});
+  return ends_ms.empty() ? 0 : std::ranges::max(ends_ms);
 }
 
 }  // namespace yardage
