@@ -47,6 +47,8 @@ find_package(SQLiteCpp REQUIRED)
 find_package(Threads REQUIRED)
 find_package(unordered_dense REQUIRED)
 find_package(ZLIB REQUIRED)
+# Its CMake target does not link, and the header is enough.
+find_path(HTTPLIB_FOLDER httplib.h REQUIRED)
 foreach(codec lz4 lzf snappy zstd)
   find_library(${codec}_LIBRARY ${codec} REQUIRED)
   list(APPEND CODEC_LIBRARIES ${${codec}_LIBRARY})

@@ -28,6 +28,7 @@ yardage_folder(matrix USES model LIBRARIES nlohmann_json::nlohmann_json BLAS::BL
 yardage_folder(capture USES trace conf LIBRARIES CURL::libcurl)
 yardage_folder(app USES capture plan estimate matrix)
 yardage_folder(server USES app)
+target_include_directories(yardage_server SYSTEM PRIVATE ${HTTPLIB_FOLDER})
 yardage_folder(cli USES server LIBRARIES CLI11::CLI11 indicators::indicators)
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS YARDAGE_VERSION="${PROJECT_VERSION}")
 

@@ -17,17 +17,32 @@ class BitSet {
   std::int64_t size() const { return size_; }
 
   void assign(std::uint32_t index, bool member) {
-    if (contains(index) == member) return;
-    words_[index / 64] ^= std::uint64_t{1} << (index % 64);
-    size_ += member ? 1 : -1;
+    const bool was_member = contains(index);
+    words_[index / 64] ^= std::uint64_t{was_member != member} << (index % 64);
+    size_ += int{member} - int{was_member};
   }
 
   // The first member in [first, end) that `wanted` accepts, or `end`. Members are tried in order.
   template <typename Predicate>
   std::uint32_t find(std::uint32_t first, std::uint32_t end, Predicate&& wanted) const {
-    if (size_ == 0) return end;
-    std::uint64_t word = words_[first / 64] & (~std::uint64_t{0} << (first % 64));
-    for (std::uint32_t base = first / 64 * 64;; word = words_[base / 64]) {
+    return size_ == 0 ? end : scan(first, end, 0, wanted);
+  }
+
+  std::uint32_t next(std::uint32_t first, std::uint32_t end) const {
+    return find(first, end, [](std::uint32_t /*index*/) { return true; });
+  }
+
+  // The same among those that are no members.
+  template <typename Predicate>
+  std::uint32_t find_absent(std::uint32_t first, std::uint32_t end, Predicate&& wanted) const {
+    return scan(first, end, ~std::uint64_t{0}, wanted);
+  }
+
+ private:
+  template <typename Predicate>
+  std::uint32_t scan(std::uint32_t first, std::uint32_t end, std::uint64_t flip, Predicate& wanted) const {
+    std::uint64_t word = (words_[first / 64] ^ flip) & (~std::uint64_t{0} << (first % 64));
+    for (std::uint32_t base = first / 64 * 64;; word = words_[base / 64] ^ flip) {
       for (; word != 0; word &= word - 1) {
         const std::uint32_t index = base + static_cast<std::uint32_t>(std::countr_zero(word));
         if (index >= end) return end;
@@ -38,17 +53,6 @@ class BitSet {
     }
   }
 
-  std::uint32_t next(std::uint32_t first, std::uint32_t end) const {
-    return find(first, end, [](std::uint32_t /*index*/) { return true; });
-  }
-
-  // The first in [first, end) that is no member, or `end`.
-  std::uint32_t next_absent(std::uint32_t first, std::uint32_t end) const {
-    while (first < end && contains(first)) first += std::countr_one(words_[first / 64] >> (first % 64));
-    return std::min(first, end);
-  }
-
- private:
   std::vector<std::uint64_t> words_;
   std::int64_t size_ = 0;
 };

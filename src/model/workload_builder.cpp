@@ -26,13 +26,6 @@ void fit(std::vector<T>& column, std::size_t rows, T absent) {
   if (!column.empty()) column.resize(rows, absent);
 }
 
-// For a column of end offsets into `values`.
-template <typename T, typename Values>
-void fit_ends(std::vector<T>& ends, std::size_t rows, Values& values) {
-  fit(ends, rows, static_cast<T>(values.size()));
-  values.resize(ends.empty() ? 0 : ends.back());
-}
-
 }  // namespace
 
 std::uint64_t WorkloadBuilder::Hash::operator()(std::string_view text) const {
@@ -168,26 +161,12 @@ void WorkloadBuilder::set_driver_stage(const DriverStage& stage) {
   workload_.driver_stages.back() = stage;
 }
 
-void WorkloadBuilder::drop_job() {
-  const Job& job = workload_.jobs.back();
-  if (job.stage_count > 0) {
-    const Stage first = workload_.stages[job.first_stage];
-    workload_.stages.resize(job.first_stage);
-    workload_.parents.resize(first.first_parent);
-    workload_.tasks.duration_ms.resize(first.first_task);
-    std::vector<LaterAttempt>& attempts = workload_.tasks.later_attempts;
-    attempts.erase(std::ranges::lower_bound(attempts, first.first_task, {}, &LaterAttempt::task), attempts.end());
-  }
-  workload_.jobs.pop_back();
-  fit_columns();
-}
-
 void WorkloadBuilder::fit_columns() {
   Tasks& tasks = workload_.tasks;
   fit(tasks.outcome, tasks.size(), Outcome::kSucceeded);
   fit(tasks.release_ms, tasks.size(), TimeMs{0});
-  fit_ends(tasks.hosts_end, tasks.size(), tasks.hosts);
-  fit_ends(tasks.id_end, tasks.size(), tasks.ids);
+  fit(tasks.hosts_end, tasks.size(), static_cast<std::uint32_t>(tasks.hosts.size()));
+  fit(tasks.id_end, tasks.size(), std::uint64_t{tasks.ids.size()});
   Observed& observed = workload_.observed;
   fit(observed.task_wait_ms, tasks.size(), kNoTime);
   fit(observed.jobs, workload_.jobs.size(), {});

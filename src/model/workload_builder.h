@@ -58,8 +58,6 @@ class WorkloadBuilder {
   // These describe the job added last.
   void set_observed(const ObservedJob& observed);
   void set_plan(const ExecutorPlan& plan);
-  // Takes back that job, however much of it was added. What it interned stays.
-  void drop_job();
 
   // For the fields that have no method here, such as the notes. Optional columns may be short until finish().
   Workload& workload() { return workload_; }

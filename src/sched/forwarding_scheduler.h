@@ -51,6 +51,7 @@ class ForwardingScheduler : public Scheduler {
   }
   const Sizes& sizes() const override { return inner_->sizes(); }
   void adopt(const Sizes& sizes) override { inner_->adopt(sizes); }
+  void number_after(AppId app, std::uint32_t number) override { inner_->number_after(app, number); }
   void recover(const Container& container, KeyId key) override { inner_->recover(container, key); }
   QueueId add_reservation_queue(QueueId plan, Decisions& decisions) override {
     return inner_->add_reservation_queue(plan, decisions);

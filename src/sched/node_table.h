@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "base/bit_set.h"
@@ -44,13 +45,19 @@ class NodeTable {
   void take(NodeId node, const Vec& amount) {
     check(amount.fits_in(free_[node]), "a container fits its node");
     total_free_ -= amount;
-    update(node, free_[node] - amount, reserved_.contains(node));
+    update(node, free_[node] - amount);
   }
   void give_back(NodeId node, const Vec& amount) {
     total_free_ += amount;
-    update(node, free_[node] + amount, reserved_.contains(node));
+    update(node, free_[node] + amount);
   }
-  void set_reserved(NodeId node, bool reserved) { update(node, free_[node], reserved); }
+  // Returns whether that opens or closes the node.
+  bool set_reserved(NodeId node, bool reserved) {
+    reserved_.assign(node, reserved);
+    if (!minimum_.fits_in(free_[node])) return false;
+    update(node, free_[node]);
+    return true;
+  }
 
   // Whether an open node has room for `size`, in one partition or in any. A count is kept for each size that was asked
   // about lately.
@@ -108,16 +115,15 @@ class NodeTable {
     return partition == kAnywhere || topology_.partition_of(node) == partition;
   }
 
-  void update(NodeId node, const Vec& free, bool reserved) {
+  void update(NodeId node, const Vec free) {
     const bool was_open = open_.contains(node);
-    const bool open = !reserved && minimum_.fits_in(free);
+    const bool open = !reserved_.contains(node) & minimum_.fits_in(free);
+    const Vec was_free = std::exchange(free_[node], free);
     for (Watch& watch : watches_) {
       if (!is_in(node, watch.partition)) continue;
-      watch.nodes += (open & watch.size.fits_in(free)) - (was_open & watch.size.fits_in(free_[node]));
+      watch.nodes += (open & watch.size.fits_in(free)) - (was_open & watch.size.fits_in(was_free));
     }
-    free_[node] = free;
     open_.assign(node, open);
-    reserved_.assign(node, reserved);
     ++changes_;
   }
 

@@ -146,10 +146,12 @@ class Scheduler {
     check(false, "only a scheduler that preempts has applications to restart");
   }
 
-  // These three are for a run whose nodes or settings change, where a new scheduler takes over from the last. It
+  // These four are for a run whose nodes or settings change, where a new scheduler takes over from the last. It
   // adopts that one's sizes, is submitted its applications with their asks, and then recovers their containers.
+  // Those on draining nodes are not its to know, but their numbers must not be given again.
   virtual const Sizes& sizes() const { cannot_take_over(); }
   virtual void adopt(const Sizes& /*sizes*/) { cannot_take_over(); }
+  virtual void number_after(AppId /*app*/, std::uint32_t /*number*/) { cannot_take_over(); }
   virtual void recover(const Container& /*container*/, KeyId /*key*/) { cannot_take_over(); }
 
   // These three are for the plan follower. A plan's first child is for the jobs with no reservation.

@@ -92,7 +92,10 @@ void Engine::hand_over(JobRun& run) {
   if (settings_.overheads && !run.exited) scheduler_.start_master(run.app, run.phase_ms);
   run.asks.restate();
   scheduler_.allocate(run.app, run.asks.changes(), {});
-  for (const Container& container : containers_of(run)) {
+  const std::vector<Container> containers = containers_of(run);
+  if (!containers.empty())
+    scheduler_.number_after(run.app, std::ranges::max(containers, {}, &Container::number).number);
+  for (const Container& container : containers) {
     const auto slot = run.slots.find(container.number);
     const bool master = slot != run.slots.end() && running_[slot->second].attempt.task == kNoTask;
     scheduler_.recover(container, master ? kMasterKey : run.asks.key_of(container.size, false));

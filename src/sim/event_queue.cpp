@@ -1,11 +1,38 @@
 #include "sim/event_queue.h"
 
 #include <algorithm>
+#include <array>
+#include <numeric>
 
 #include "base/error.h"
 #include "base/prefetch.h"
 
 namespace yardage {
+
+// Dealing a page's events into slices of time leaves few comparisons, each of which is a guess for the processor.
+void EventQueue::sort_latest_first(const std::vector<Event>& events, std::vector<Event>& sorted) {
+  constexpr std::uint32_t kSlices = 512;
+  constexpr std::uint32_t kMostInSlice = 32;
+  const auto slice_of = [](const Event& event) {
+    return ~static_cast<std::uint64_t>(event.time_ms()) % kPageMs / (kPageMs / kSlices);
+  };
+  sorted = events;
+  if (events.size() > kMostInSlice) {
+    std::array<std::uint32_t, kSlices> ends{};
+    std::uint32_t fullest = 0;
+    for (const Event& event : events) fullest = std::max(fullest, ++ends[slice_of(event)]);
+    if (fullest <= kMostInSlice) {
+      std::inclusive_scan(ends.begin(), ends.end(), ends.begin());
+      for (const Event& event : events) sorted[--ends[slice_of(event)]] = event;
+      for (auto next = sorted.begin() + 1; next != sorted.end(); ++next) {
+        for (auto place = next; place != sorted.begin() && place[-1] < *place; --place)
+          std::iter_swap(place - 1, place);
+      }
+      return;
+    }
+  }
+  std::ranges::sort(sorted, std::greater());
+}
 
 TimeMs EventQueue::next_page() {
   for (const Event& event : unfiled_) prefetch(&pages_[event.time_ms() / kPageMs % kPages]);
@@ -37,10 +64,10 @@ TimeMs EventQueue::next_page() {
 void EventQueue::refill() {
   page_ = next_page();
   // The list's memory goes with it, or every page would come to hold as much as the fullest ever did.
-  current_ = std::exchange(pages_[page_ % kPages], {});
+  std::vector<Event> events = std::exchange(pages_[page_ % kPages], {});
   filled_pages_.assign(page_ % kPages, false);
-  for (; !far_.empty() && far_.top().time_ms() / kPageMs == page_; far_.pop()) current_.push_back(far_.top());
-  std::ranges::sort(current_, std::greater());
+  for (; !far_.empty() && far_.top().time_ms() / kPageMs == page_; far_.pop()) events.push_back(far_.top());
+  sort_latest_first(events, current_);
 }
 
 }  // namespace yardage

@@ -89,6 +89,7 @@ class EventQueue {
   bool page_is_spent() const { return current_.empty() && late_.empty(); }
   bool late_comes_first() const { return !late_.empty() && (current_.empty() || late_.top() < current_.back()); }
   TimeMs next_page();
+  static void sort_latest_first(const std::vector<Event>& events, std::vector<Event>& sorted);
 
   TimeMs page_ = -1;
   std::vector<Event> current_;  // Latest first.

@@ -159,6 +159,11 @@ Fleet::Changes Fleet::step(TimeMs now_ms, const Gauges& gauges) {
   const bool looks = now_ms >= look_ms_;
   if (looks) look_ms_ = now_ms + kLookMs;
   if (looks && settings_.autoscaling && !std::ranges::contains(states_, State::kBooting)) scale(gauges, changes);
+  std::vector<std::int64_t> used_mb;
+  const auto is_busy = [&](NodeId node) {
+    if (used_mb.empty()) used_mb = gauges.used_mb_by_node();
+    return used_mb[node] > 0;
+  };
   while (!agenda_.empty() && agenda_.top().time_ms <= now_ms) {
     const Due due = agenda_.top();
     agenda_.pop();
@@ -172,14 +177,13 @@ Fleet::Changes Fleet::step(TimeMs now_ms, const Gauges& gauges) {
       states_[due.subject] = State::kUp;
       changes.any = true;
     } else if (states_[due.subject] == State::kDraining && absences_[due.subject].leave_ms == due.time_ms) {
-      const bool stays = absences_[due.subject].by_choice && gauges.used_mb_by_node()[due.subject] > 0;
+      const bool stays = absences_[due.subject].by_choice && is_busy(due.subject);
       stays ? take_back(due.subject, changes) : leave(due.subject, changes);
     }
   }
   if (looks && draining_ > 0) {
-    const std::vector<std::int64_t> used_mb = gauges.used_mb_by_node();
     for (const NodeId node : nodes_that_are(State::kDraining)) {
-      if (used_mb[node] == 0) leave(node, changes);
+      if (!is_busy(node)) leave(node, changes);
     }
   }
   if (!changes.any) return changes;

@@ -4,8 +4,6 @@
 #include <format>
 #include <ranges>
 
-#include "sched/recovery.h"
-
 namespace yardage {
 namespace {
 
@@ -165,9 +163,7 @@ void Succession::restart(AppId app, std::span<const Container> held, Decisions& 
 }
 
 void Succession::recover(const Container& container, KeyId key) {
-  Container own = container;
-  own.node = inward_[container.node] == kAbsent ? kDrainingNode : inward_[container.node];
-  inner().recover(own, key);
+  for (const Container& own : inward({&container, 1})) inner().recover(own, key);
 }
 
 void Succession::tick(Decisions& decisions) {

@@ -98,18 +98,6 @@ TEST(WorkloadBuilder, FillsAColumnForTheTasksBeforeAndAfterItsFirstUse) {
   EXPECT_THAT(test::hosts_of(workload, 3), IsEmpty());
 }
 
-TEST(WorkloadBuilder, ADroppedJobLeavesNoTrace) {
-  WorkloadBuilder with_drop;
-  WorkloadBuilder without;
-  for (const char* id : {"one", "two"}) {
-    add_full_job(with_drop, "dropped");
-    with_drop.drop_job();
-    add_full_job(with_drop, id);
-    add_full_job(without, id);
-  }
-  EXPECT_EQ(bytes_of(with_drop.finish()), bytes_of(without.finish()));
-}
-
 TEST(LongestPath, TakesTheSlowerBranchOfADiamond) {
   WorkloadBuilder builder;
   builder.add_job({.master = MasterKind::kWorkflow});

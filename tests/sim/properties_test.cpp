@@ -198,7 +198,10 @@ std::string random_events(std::uint64_t seed) {
 
 TEST(RandomSites, KeepTheirBooksWhileNodesComeAndGo) {
   std::int64_t lost = 0;
-  for_seeds(40, [&](Site& site) {
+  for_seeds(120, [&](Site& site) {
+    const bool roams = site.seed % 4 == 0;
+    site.capacity("schedule-asynchronously.enable", roams ? "true" : "false");
+    site.capacity("schedule-asynchronously.scheduling-interval-ms", "200");
     const Outcomes calm = site.run({}, Site::Log::kNo);
     site.set("yardage.events", random_events(site.seed));
     const Outcomes run = site.run({}, Site::Log::kNo);
@@ -214,7 +217,7 @@ TEST(RandomSites, KeepTheirBooksWhileNodesComeAndGo) {
       lost += job.containers_lost;
       EXPECT_TRUE(jammed || job.state != JobState::kStuck) << job.diagnostic;
     }
-    EXPECT_TRUE(run.rows == site.set("yardage.heartbeats", "walk").run({}, Site::Log::kNo).rows);
+    EXPECT_TRUE(roams || run.rows == site.set("yardage.heartbeats", "walk").run({}, Site::Log::kNo).rows);
     site.set("yardage.autoscale.max-nodes", "60")
         .set("yardage.autoscale.min-nodes", "1")
         .set("yardage.autoscale.cool-down", "20s");

@@ -154,8 +154,8 @@ void Allocator<N>::heartbeat(NodeId node, Decisions& decisions) {
   int refusals = 0;
   const PartitionId partition = partition_of(node);
   while (nodes_.open().contains(node)) {
-    const std::optional<Proposal<N>> proposal = walks_[partition].offer(node, reasons_.now_ms());
-    if (!proposal) return;
+    const Proposal<N>* proposal = walks_[partition].offer(node, reasons_.now_ms());
+    if (proposal == nullptr) return;
     if (proposal->traded) read_headroom(*proposal->key->app);
     if (acceptable(*proposal, partition)) {
       commit(*proposal, node, decisions);
@@ -182,10 +182,12 @@ bool Allocator<N>::acceptable(const Proposal<N>& proposal, PartitionId partition
     if (calculator_.less(limit, app.user->in[partition].used - proposal.key->size)) return false;
   }
   const Vec added = proposal.traded ? Vec{} : proposal.key->size;
-  return std::ranges::all_of(app.leaf->path(partition), [&](const Queue<N>* queue) {
-    return (queue->used + added)
-        .fits_in(proposal.borrowed ? Vec::from(topology_.partitions()[partition].total) : queue->maximum);
-  });
+  bool fits = true;
+  for (const Queue<N>* queue = &app.leaf->queue(partition); queue != nullptr; queue = queue->parent) {
+    fits &= (queue->used + added)
+                .fits_in(proposal.borrowed ? Vec::from(topology_.partitions()[partition].total) : queue->maximum);
+  }
+  return fits;
 }
 
 template <std::size_t N>

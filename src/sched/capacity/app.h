@@ -113,6 +113,8 @@ struct alignas(kCacheLineBytes) App {
   std::string user_name;
   JavaHashSet<Key<N>*> reserving_keys;
   Holdings holdings;  // Kept only for preemption.
+
+  bool reserves() const { return in[kDefaultPartition].reserved != Amounts<N>{}; }
 };
 
 // Applications in order of rank.
@@ -124,13 +126,18 @@ class AppOrder {
     Rank rank;
     App<N>* app = nullptr;
     const User<N>* user = nullptr;
+    bool reserves = false;  // Nodes with no label.
+
+    Entry(const Rank& place, App<N>& of) : rank(place), app(&of), user(of.user), reserves(of.reserves()) {}
+    Amounts<N> reserved() const { return reserves ? app->in[kDefaultPartition].reserved : Amounts<N>{}; }
   };
 
   bool empty() const { return gone_ == std::ssize(entries_); }
   auto begin() const { return entries_.begin() + gone_; }
   auto end() const { return entries_.end(); }
 
-  void insert(App<N>& app) { entries_.insert(find(app.rank), {app.rank, &app, app.user}); }
+  void insert(App<N>& app) { entries_.insert(find(app.rank), {app.rank, app}); }
+  void refresh(const App<N>& app) { find(app.rank)->reserves = app.reserves(); }
   // Closes the gap from the nearer end, since a long line mostly empties from the front.
   void erase(const App<N>& app) {
     const auto place = find(app.rank);
@@ -147,7 +154,7 @@ class AppOrder {
     auto place = find(app.rank);
     for (; place != begin() && rank < place[-1].rank; --place) *place = place[-1];
     for (; place + 1 != end() && place[1].rank < rank; ++place) *place = place[1];
-    *place = {rank, &app, app.user};
+    *place = {rank, app};
   }
 
  private:

@@ -8,7 +8,6 @@
 #include "sched/capacity/allocator.h"
 #include "sched/capacity/preemption/preemption.h"
 #include "sched/capacity/reshaper.h"
-#include "sched/recovery.h"
 #include "sched/sizes.h"
 
 namespace yardage {
@@ -180,9 +179,8 @@ class CapacityScheduler final : public Scheduler {
     sizes_.adopt(sizes);
     for (SizeId size = 0; size < sizes.count(); ++size) amounts_.push_back(Vec::from(sizes[size]));
   }
+  void number_after(AppId app, std::uint32_t number) override { apps_[app]->containers = number; }
   void recover(const Container& container, KeyId key) override {
-    apps_[container.app]->containers = std::max(apps_[container.app]->containers, container.number);
-    if (container.node == kDrainingNode) return;
     allocator_.recover(*apps_[container.app], container, key, amounts_[container.size]);
   }
 

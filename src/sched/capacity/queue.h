@@ -32,27 +32,26 @@ struct Memo {
 template <std::size_t N>
 struct alignas(kCacheLineBytes) Queue {
   Memo<N> memo;
-  std::int32_t outstanding_keys = 0;  // In the whole subtree.
-  // The order among siblings is by tier, then use against `yardstick`, then `tie_break`.
-  float use = 0;
-  std::uint32_t tier = 0;
-  std::uint32_t tie_break = 0;
+  Queue* parent = nullptr;
 
   Amounts<N> used;  // By the whole subtree, reservations included.
   Amounts<N> maximum;
   Amounts<N> reserved;
   Amounts<N> yardstick;
-  Queue* parent = nullptr;
-  Leaf<N>* leaf = nullptr;
+  // The order among siblings is by tier, then use against `yardstick`, then `tie_break`.
+  float use = 0;
+  std::uint32_t tier = 0;
+  std::uint32_t tie_break = 0;
   std::uint32_t place = 0;       // In its parent's `children`, while it is there.
   std::uint32_t tier_under = 0;  // Its tier while it is below its guarantee, and from there on.
   std::uint32_t tier_over = 0;
+  std::int32_t outstanding_keys = 0;  // In the whole subtree.
   bool listed = false;
   bool capped = false;  // Its maximum is below the whole cluster.
-                        // Those with an outstanding key, in the order in which they are served. Where nodes have
-                        // labels, all of them.
-  Siblings<Queue> children;
 
+  // Those with an outstanding key, in the order in which they are served. Where nodes have labels, all of them.
+  Siblings<Queue> children;
+  Leaf<N>* leaf = nullptr;
   Queue* home = nullptr;  // The same queue in the default partition.
   PartitionId partition = kDefaultPartition;
   const QueueEntry* settings = nullptr;
@@ -75,7 +74,7 @@ struct WaitGroup : WaitClocks::Group {
 template <std::size_t N>
 struct alignas(kCacheLineBytes) Leaf {
   struct Lane {
-    std::vector<Queue<N>*> path;  // From the root down.
+    Queue<N>* queue = nullptr;
     // By the walk that the memo records: the keys that were offered the node, and those with no label that it reached.
     std::vector<Key<N>*> offered;
     std::vector<Key<N>*> reached;
@@ -84,13 +83,14 @@ struct alignas(kCacheLineBytes) Leaf {
     // What the holds of `user_groups` were last worked out from.
     Amounts<N> user_limit_seen;
     Amounts<N> room_seen;
+    std::vector<Queue<N>*> path;  // From the root down.
   };
 
   Leaf(const QueueEntry& entry, std::span<const Calculator<N>> calculators)
       : ordering(entry.ordering), in(calculators.size()), users(entry, calculators), settings(entry) {}
 
   const std::vector<Queue<N>*>& path(PartitionId partition = kDefaultPartition) const { return in[partition].path; }
-  Queue<N>& queue(PartitionId partition = kDefaultPartition) const { return *path(partition).back(); }
+  Queue<N>& queue(PartitionId partition = kDefaultPartition) const { return *in[partition].queue; }
 
   void learn_limit(const Amounts<N>& limit, const Calculator<N>& calculator) {
     known_limit = calculator.lesser(calculator.round_down(queue().maximum), limit);

@@ -11,8 +11,9 @@ namespace yardage::capacity {
 namespace {
 
 constexpr auto kServedBefore = [](const auto* left, const auto* right) {
-  if (left->tier != right->tier) return left->tier < right->tier;
-  return left->use != right->use ? left->use < right->use : left->tie_break < right->tie_break;
+  // With no branch, since none could be predicted.
+  const bool by_use = (left->use < right->use) | ((left->use == right->use) & (left->tie_break < right->tie_break));
+  return static_cast<bool>((left->tier < right->tier) | ((left->tier == right->tier) & by_use));
 };
 
 }  // namespace
@@ -41,6 +42,7 @@ void Tree<N>::link(const QueueEntry& entry) {
     if (entry.parent == kNoQueue) continue;
     added.parent = &queue(entry.parent, partition);
 
+    if (entry.leaf) added.leaf->in[partition].queue = &added;
     for (Queue<N>* above = &added; entry.leaf && above != nullptr; above = above->parent) {
       std::vector<Queue<N>*>& path = added.leaf->in[partition].path;
       path.insert(path.begin(), above);

@@ -37,7 +37,7 @@ class Tree {
   void add_usage(App<N>& app, PartitionId partition, const Vec& change, TimeMs now_ms) {
     app.leaf->users.add_usage(*app.user, partition, change, now_ms);
     app.in[partition].used += change;
-    for (Queue<N>* queue : app.leaf->path(partition)) {
+    for (Queue<N>* queue = &app.leaf->queue(partition); queue != nullptr; queue = queue->parent) {
       queue->used += change;
       if (queue->listed) reorder(*queue);
     }
@@ -48,9 +48,13 @@ class Tree {
 
   static void add_reserved(App<N>& app, PartitionId partition, const Vec& size, std::int32_t count) {
     const Vec change = size * count;
-    app.user->reservations += count;
+    const bool reserved = app.reserves();
     app.in[partition].reserved += change;
-    for (Queue<N>* queue : app.leaf->path(partition)) queue->reserved += change;
+    for (Queue<N>* queue = &app.leaf->queue(partition); queue != nullptr; queue = queue->parent)
+      queue->reserved += change;
+    if (reserved == app.reserves() || app.standing != Standing::kActive) return;
+    app.leaf->active.refresh(app);
+    if (!app.asks.empty()) app.leaf->asking.refresh(app);
   }
 
   // Fair ordering goes by the use and demand that a marked application has when its queue is next walked.

@@ -30,7 +30,6 @@ struct alignas(kCacheLineBytes) User {
   float weight = 1;
   bool shares = false;  // Among the users between whom the queue is divided.
   bool known = false;   // Hadoop drops a user whose last application has gone.
-  std::int32_t reservations = 0;
   ByPartition<Use> in;
   std::vector<WaitGroup<N>*> wait_groups;
   std::int32_t inactive_apps = 0;  // Admitted, but held by an AM limit.

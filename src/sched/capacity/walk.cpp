@@ -6,7 +6,7 @@ namespace {
 template <std::size_t N>
 void owe(Memo<N>& memo, const Amounts<N>& room, std::int64_t walks, std::int64_t stamp) {
   memo.stamp = stamp;
-  memo.owed_walks += memo.offers || room != memo.room ? walks : 0;
+  memo.owed_walks += walks * (memo.offers | (room != memo.room));
   memo.room = room;
 }
 
@@ -34,8 +34,8 @@ Walk<N>::Walk(const Scenario& scenario, const Topology& topology, const Calculat
       stamps_(stamps) {}
 
 template <std::size_t N>
-std::optional<Proposal<N>> Walk<N>::offer(NodeId node, TimeMs now_ms) {
-  if (is_unwanted() || repeat(node)) return std::nullopt;
+const Proposal<N>* Walk<N>::offer(NodeId node, TimeMs now_ms) {
+  if (is_unwanted() || repeat(node)) return nullptr;
   node_ = node;
   free_ = nodes_.free(node);
   now_ms_ = now_ms;
@@ -48,7 +48,7 @@ std::optional<Proposal<N>> Walk<N>::offer(NodeId node, TimeMs now_ms) {
     proposed = visit(root_, {});
     borrowing_ = false;
   }
-  return proposed ? std::optional(proposal_) : std::nullopt;
+  return proposed ? &proposal_ : nullptr;
 }
 
 // Counts the offer if they do. A key's first refusal is left to a walk, which knows the time.
@@ -110,13 +110,18 @@ bool Walk<N>::visit_children(Queue<N>& queue, const Vec& limit) {
   if (!memo.entered) return false;
 
   const Vec left = limit - queue.used;
-  Memo<N> sum = memo;
+  // Summed apart from the memo, so that they stay in registers.
+  bool valid = memo.valid;
+  bool offers = false;
+  Vec needs = calculator_.minimum();
+  Vec smallest = Memo<N>().smallest;
+  Vec blocked;
   for (Queue<N>* child : queue.children) {
-    if ((borrowing_ ? child->home : child)->outstanding_keys == 0) continue;
-    const Vec room = left - sum.blocked;
+    if (labelled_ && (borrowing_ ? child->home : child)->outstanding_keys == 0) continue;
+    const Vec room = left - blocked;
     Memo<N>& known = child->memo;
     if (stays_shut(known, room) && !borrowing_) {
-      sum.needs = max_each(sum.needs, calculator_.minimum() + sum.blocked);
+      needs = max_each(needs, calculator_.minimum() + blocked);
       continue;
     }
     // One branch, since none of its parts can be predicted.
@@ -128,14 +133,17 @@ bool Walk<N>::visit_children(Queue<N>& queue, const Vec& limit) {
     } else if (visit(*child, room)) {
       return true;
     }
-    sum.valid &= known.valid;
-    sum.offers |= known.offers;
-    sum.needs = max_each(sum.needs, known.needs + sum.blocked);
-    sum.smallest = min_each(sum.smallest, known.smallest);
-    sum.blocked += known.blocked;
+    valid &= known.valid;
+    offers |= known.offers;
+    needs = max_each(needs, known.needs + blocked);
+    smallest = min_each(smallest, known.smallest);
+    blocked += known.blocked;
   }
-  memo = sum;
-  memo.blocked = calculator_.greater(memo.blocked, {});
+  memo.valid = valid;
+  memo.offers = offers;
+  memo.needs = needs;
+  memo.smallest = smallest;
+  memo.blocked = calculator_.greater(blocked, {});
   return false;
 }
 
@@ -145,15 +153,14 @@ bool Walk<N>::visit_apps(Queue<N>& queue, const Vec& given) {
   Memo<N>& memo = queue.memo;
   if (!leaf.to_rerank.empty()) Tree<N>::rerank(leaf);
   leaf.in[partition_].offered.clear();
-  leaf.in[partition_].reached.clear();
+  if (any_lends_) leaf.in[partition_].reached.clear();
   const Vec limit = borrowing_ ? total_ : calculator_.lesser(queue.maximum, given);
 
   // At its limit, the queue is open only to a run of applications at the front that hold reservations. Whatever the
   // node's label, Hadoop looks at those with none.
-  const auto releasable = [](const App<N>* app) { return app->in[kDefaultPartition].reserved; };
   const bool full = !calculator_.less(queue.used, limit);
-  memo.entered = !leaf.active.empty() && (!full || under_limit(queue, limit, releasable(leaf.active.begin()->app)));
-  memo.shuts = queue.home->reserved == Vec{} || leaf.active.empty() || releasable(leaf.active.begin()->app) == Vec{};
+  memo.entered = !leaf.active.empty() && (!full || under_limit(queue, limit, leaf.active.begin()->reserved()));
+  memo.shuts = queue.home->reserved == Vec{} || leaf.active.empty() || !leaf.active.begin()->reserves;
   if (!memo.entered) return false;
   leaf.learn_limit(given, calculator_);
   leaf.known_stamp = stamps_;
@@ -168,14 +175,14 @@ bool Walk<N>::visit_apps(Queue<N>& queue, const Vec& given) {
 
   const Vec headroom = limit - queue.used;
   const Vec unweighed = borrowing_ ? Vec{} : leaf.users.unweighed_limit(partition_);
-  for (const auto& [rank, app, user] : full ? leaf.active : leaf.asking) {
-    if (full && !under_limit(queue, limit, releasable(app))) break;
+  for (const auto& entry : full ? leaf.active : leaf.asking) {
+    if (full && !under_limit(queue, limit, entry.reserved())) break;
+    const User<N>& user = *entry.user;
     const Vec user_limit =
-        borrowing_ ? leaf.users.borrowing_limit(*user, partition_) : leaf.users.weigh(unweighed, user->weight);
-    if (partition_ == kDefaultPartition && user->reservations == 0 &&
-        calculator_.less(user_limit, user->in[partition_].used))
+        borrowing_ ? leaf.users.borrowing_limit(user, partition_) : leaf.users.weigh(unweighed, user.weight);
+    if (partition_ == kDefaultPartition && (!entry.reserves & calculator_.less(user_limit, user.in[partition_].used)))
       continue;
-    const Turn turn = visit_app(*app, headroom, user_limit);
+    const Turn turn = visit_app(*entry.app, headroom, user_limit);
     if (turn == Turn::kBlocked) memo.blocked = calculator_.greater(headroom, {});
     if (turn != Turn::kNextApp) return turn == Turn::kProposed;
   }
@@ -301,24 +308,28 @@ void Walk<N>::pay(Queue<N>& queue) {
       leaf->known_stamp = queue.memo.stamp;
     }
     for (Key<N>* key : leaf->in[queue.partition].offered) count_up(key->offers, walks);
+    if (!any_lends_) return;
     for (Key<N>* key : leaf->in[queue.partition].reached) count_up(key->unlabelled_misses, walks);
     return;
   }
   Vec room = calculator_.lesser(given, queue.maximum) - queue.used;
   for (Queue<N>* child : queue.children) {
-    if (child->outstanding_keys == 0 || stays_shut(child->memo, room)) continue;
+    if ((labelled_ && child->outstanding_keys == 0) || stays_shut(child->memo, room)) continue;
     owe(child->memo, room, walks, queue.memo.stamp);
     room -= child->memo.blocked;
   }
 }
 
 template <std::size_t N>
+void Walk<N>::pay_down(std::span<Queue<N>* const> path) {
+  for (Queue<N>* queue : path) {
+    if (queue->memo.owed_walks != 0) pay(*queue);
+  }
+}
+
+template <std::size_t N>
 void Walk<N>::pay_everywhere(const Leaf<N>& leaf) {
-  leaf.in.for_each([&](const auto& lane) {
-    for (Queue<N>* queue : lane.path) {
-      if (queue->memo.owed_walks != 0) pay(*queue);
-    }
-  });
+  leaf.in.for_each([&](const auto& lane) { pay_down(lane.path); });
 }
 
 template class Walk<1>;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "sched/capacity/tree.h"
@@ -35,18 +36,19 @@ class Walk {
   Walk(const Scenario& scenario, const Topology& topology, const Calculator<N>& calculator, const NodeTable<N>& nodes,
        Queue<N>& root, std::int64_t& stamps);
 
-  // The node is open.
-  std::optional<Proposal<N>> offer(NodeId node, TimeMs now_ms);
+  // The node is open. The proposal, if there is one, lasts until the next offer.
+  const Proposal<N>* offer(NodeId node, TimeMs now_ms);
   // How a key would count a container on this node, if the node is one that it names and can have yet.
   std::optional<Locality> named_locality(const Key<N>& key, NodeId node, std::int64_t offers) const;
 
   // Must come before any change to a leaf, its applications or its keys.
   void disturb(const Leaf<N>& leaf) {
     repeatable_ = false;
-    for (Queue<N>* queue : leaf.path(partition_)) {
-      if (queue->memo.owed_walks != 0) pay(*queue);
-      queue->memo.valid = false;
-    }
+    std::int64_t owed_walks = 0;
+    for (Queue<N>* queue = &leaf.queue(partition_); queue != nullptr; queue = queue->parent)
+      owed_walks |= queue->memo.owed_walks;
+    if (owed_walks != 0) pay_down(leaf.path(partition_));
+    for (Queue<N>* queue = &leaf.queue(partition_); queue != nullptr; queue = queue->parent) queue->memo.valid = false;
   }
 
   // Whether offering any node has no effect at all.
@@ -82,6 +84,7 @@ class Walk {
     return borrowing_ ? queue.home->maximum : queue.maximum;
   }
   void pay(Queue<N>& queue);
+  void pay_down(std::span<Queue<N>* const> path);
   void pay_everywhere(const Leaf<N>& leaf);
 
   const CapacitySettings& settings_;

@@ -1,6 +1,5 @@
 #include "sched/fair/allocator.h"
 
-#include <cmath>
 #include <ranges>
 
 namespace yardage::fair {
@@ -13,13 +12,12 @@ double patience(const Topology& topology, float threshold) {
 }  // namespace
 
 template <std::size_t N>
-Allocator<N>::Allocator(const Scenario& scenario, const Topology& topology, Books<N>& books, IsClaimedBy is_claimed_by)
+Allocator<N>::Allocator(const Scenario& scenario, const Topology& topology, Books<N>& books)
     : settings_(*scenario.fair),
       topology_(topology),
       books_(books),
       nodes_(books.nodes()),
       tree_(books.tree()),
-      is_claimed_by_(std::move(is_claimed_by)),
       use_memos_(!scenario.simulation.walk_every_heartbeat),
       delays_(settings_.node_locality_threshold >= 0 && settings_.rack_locality_threshold >= 0),
       node_patience_(patience(topology, settings_.node_locality_threshold)),
@@ -29,28 +27,28 @@ Allocator<N>::Allocator(const Scenario& scenario, const Topology& topology, Book
           Calculator<N>::scale(Vec::from(settings_.increment), std::max(settings_.reservation_threshold, 0.0F))) {}
 
 template <std::size_t N>
-void Allocator<N>::heartbeat(NodeId node, Decisions& decisions, const std::function<void()>& granted) {
+void Allocator<N>::heartbeat(NodeId node, Decisions& decisions) {
   node_ = node;
   decisions_ = &decisions;
   granted_ = {};
-  if (const Reservation<N> held = books_.reservation(node); held.app != nullptr && is_valid(held)) {
+  const Reservation<N>& held = books_.reservation(node);
+  if (held.app != nullptr && is_valid(held)) {
     const std::optional<Locality> locality =
         held.key->size.fits_in(nodes_.free(node)) ? locality_for(*held.key) : std::nullopt;
     if (locality) {
+      const auto [app, key, number, place] = held;
       books_.unreserve(node);
-      books_.grant(*held.app, *held.key, *locality, node, held.number, decisions);
-      if (granted) granted();
+      grant(*app, *key, *locality, number);
     }
     return books_.refresh_spare();
   }
-  if (books_.reservation(node).app != nullptr) books_.drop_reservation(node, decisions);
+  if (held.app != nullptr) books_.drop_reservation(node, decisions);
 
-  const Vec half = Calculator<N>::scale(nodes_.free(node), 0.5);
-  for (std::int32_t grants = 1; walk() == Outcome::kGranted; ++grants) {
-    if (granted) granted();
-    const bool goes_on = settings_.dynamic_max_assign ? granted_.fits_in(half)
+  const Vec free = nodes_.free(node);
+  for (std::int32_t grants = 1; walk() == Outcome::kGranted && settings_.assign_multiple; ++grants) {
+    const bool goes_on = settings_.dynamic_max_assign ? granted_.fits_in(Calculator<N>::scale(free, 0.5))
                                                       : settings_.max_assign <= 0 || grants < settings_.max_assign;
-    if (!settings_.assign_multiple || !goes_on) break;
+    if (!goes_on) break;
   }
   books_.refresh_spare();
 }
@@ -60,9 +58,9 @@ std::optional<Amounts<N>> Allocator<N>::offer_first(App<N>& app, NodeId node, De
   node_ = node;
   decisions_ = &decisions;
   granted_ = {};
-  app.leaf->disturb();
+  tree_.disturb(*app.leaf);
   const App<N>* holder = books_.reservation(node).app;
-  if (!master_fits(app) || offer(app, app.leaf->room(), holder == nullptr || holder == &app) != Outcome::kGranted)
+  if (!may_start(app) || offer(app, app.leaf->room(), holder == nullptr || holder == &app) != Outcome::kGranted)
     return std::nullopt;
   return granted_;
 }
@@ -73,32 +71,57 @@ NodeId Allocator<N>::next_to_walk(NodeId first, NodeId end) {
   if (root.apps_in_line > 0) {
     if (root.memo.valid) {
       end = nodes_.open().find(first, end, [&](NodeId node) { return root.memo.smallest.fits_in(nodes_.free(node)); });
+    } else if (has_shortlist() && shortlist_.complete) {
+      end = nodes_.reserved().find_absent(first, end, [&](NodeId node) {
+        return shortlist_.smallest.fits_in(nodes_.free(node)) || first_reserver(node).first != nullptr;
+      });
     } else {
-      end = nodes_.reserved().next_absent(first, end);
+      end = nodes_.reserved().find_absent(first, end, [](NodeId /*node*/) { return true; });
     }
   }
   return books_.restless().find(first, end, [&](NodeId node) {
     const Reservation<N>& held = books_.reservation(node);
     if (held.key->size.fits_in(nodes_.free(node)) || !is_valid(held)) return true;
-    // Any container can take the room under a maximum, or an AM share.
-    books_.restless().assign(node, held.app->leaf->capped_on_path || held.app->awaits_master);
+    books_.restless().assign(node, Books<N>::stays_restless(*held.app));
     return false;
   });
 }
 
 template <std::size_t N>
+std::pair<App<N>*, Key<N>*> Allocator<N>::first_reserver(NodeId node) const {
+  for (const auto& [app, room] : shortlist_.reservers) {
+    for (Key<N>* key : app->asks.outstanding()) {
+      if (!key->size.fits_in(room) || !nodes_.could_hold(node, key->size)) continue;
+      if (!is_too_small_to_reserve(*app->leaf, key->size) && would_reserve(*app, locality_of(*key, node), node))
+        return {app, key};
+      break;
+    }
+  }
+  return {};
+}
+
+template <std::size_t N>
 Allocator<N>::Outcome Allocator<N>::walk() {
-  Queue<N>& root = tree_.root();
-  const bool resumes = root.resumable && !resumption_.smallest.fits_in(nodes_.free(node_));
-  Outcome outcome = resumes ? offer(*resumption_.app, resumption_.room, true) : Outcome::kNothing;
-  if (outcome == Outcome::kNothing) outcome = visit(root, Vec::filled(kUnbounded));
-  root.resumable = outcome == Outcome::kReserved && resumption_.valid;
+  free_ = nodes_.free(node_);
+  if (has_shortlist() && !shortlist_.smallest.fits_in(free_)) {
+    if (const auto [app, key] = first_reserver(node_); app != nullptr) {
+      books_.reserve(*app, *key, node_, *decisions_);
+      return Outcome::kReserved;
+    }
+    if (shortlist_.complete) return Outcome::kNothing;
+  }
+  const std::int64_t disturbances = tree_.disturbances();
+  shortlist_.reservers.clear();
+  const Outcome outcome = visit(tree_.root(), Vec::filled(kUnbounded));
+  shortlist_.smallest = tree_.root().memo.smallest;
+  shortlist_.complete = outcome == Outcome::kNothing;
+  // With thresholds on, every offer counts.
+  shortlist_.disturbances = use_memos_ && !delays_ ? disturbances : -1;
   return outcome;
 }
 
 template <std::size_t N>
 Allocator<N>::Outcome Allocator<N>::enter(Queue<N>& queue, const Vec& room) {
-  queue.memo = {.valid = use_memos_, .room = room};
   if (queue.is_leaf()) return visit_apps(queue, room);
   if (!queue.erratic) return visit_children(queue.waiting, room, queue.memo);
   // Where ranks are no order, the outcome depends on the shape of the red-black tree that Hadoop sorts them in. The
@@ -112,24 +135,15 @@ Allocator<N>::Outcome Allocator<N>::enter(Queue<N>& queue, const Vec& room) {
 template <std::size_t N>
 template <typename Children>
 Allocator<N>::Outcome Allocator<N>::visit_children(Children&& children, const Vec& room, Memo<N>& memo) {
-  Memo<N> sum = memo;
-  // A grant or a reservation leaves it so.
-  memo.valid = false;
-  for (Queue<N>* child : children) {
-    if (const Outcome outcome = visit(*child, room); outcome != Outcome::kNothing) {
-      resumption_.valid &= sum.valid;
-      resumption_.smallest = min_each(resumption_.smallest, sum.smallest);
-      return outcome;
-    }
-    const Memo<N>& known = child->memo;
-    sum.valid &= known.valid;
-    sum.cramped |= known.cramped;
-    sum.spare.narrow(known.spare);
-    sum.smallest = min_each(sum.smallest, known.smallest);
-    sum.needs = max_each(sum.needs, known.needs);
+  Outcome outcome = Outcome::kNothing;
+  auto end = children.begin();
+  for (; outcome == Outcome::kNothing && end != children.end(); ++end) {
+    // A grant has changed the order, and has voided the memos on its path.
+    if (outcome = visit(**end, room); outcome == Outcome::kGranted) return outcome;
   }
-  memo = sum;
-  return Outcome::kNothing;
+  memo.reset(use_memos_ && outcome == Outcome::kNothing, room);
+  for (const Queue<N>* child : std::ranges::subrange(children.begin(), end)) memo.take_in(child->memo);
+  return outcome;
 }
 
 // Leaves out the lanes in which no application can act, and notes why in the memo.
@@ -148,7 +162,7 @@ void Allocator<N>::open_lanes(Queue<N>& leaf, const Vec& room) {
       }
       memo.needs = max_each(memo.needs, *size);
       memo.smallest = min_each(memo.smallest, *size);
-      cursor.only_starved = !delays_ && !size->fits_in(nodes_.free(node_));
+      cursor.only_starved = !delays_ && !size->fits_in(free_);
       if (cursor.only_starved && (is_too_small_to_reserve(leaf, *size) || none_starved_from(cursor))) continue;
     }
     cursors_.push_back(cursor);
@@ -171,6 +185,7 @@ bool Allocator<N>::none_starved_from(const Cursor& cursor) const {
 
 template <std::size_t N>
 Allocator<N>::Outcome Allocator<N>::visit_apps(Queue<N>& leaf, const Vec& room) {
+  leaf.memo.reset(use_memos_, room);
   open_lanes(leaf, room);
   while (!cursors_.empty()) {
     const auto first =
@@ -179,16 +194,19 @@ Allocator<N>::Outcome Allocator<N>::visit_apps(Queue<N>& leaf, const Vec& room) 
     const bool is_last = ++first->next == first->lane->apps.end() || (first->only_starved && none_starved_from(*first));
     if (is_last) cursors_.erase(first);
     if (app.awaits_master && !tree_.master_fits(leaf, app.master_size, books_.spare(), leaf.memo.spare)) continue;
-    resumption_ = {&app, room, leaf.memo.smallest, leaf.memo.valid && !delays_};
-    if (const Outcome outcome = offer(app, room, true); outcome != Outcome::kNothing) return outcome;
+    const Outcome outcome = offer(app, room, true);
+    if (outcome == Outcome::kGranted) return outcome;
     remember(app, room, leaf.memo);
+    leaf.memo.valid &= outcome == Outcome::kNothing;
+    if (outcome == Outcome::kReserved) return outcome;
   }
   return Outcome::kNothing;
 }
 
 // Notes what the application would do with any other node.
 template <std::size_t N>
-void Allocator<N>::remember(const App<N>& app, const Vec& room, Memo<N>& memo) const {
+void Allocator<N>::remember(App<N>& app, const Vec& room, Memo<N>& memo) {
+  bool reserves = false;
   for (const Key<N>* key : app.asks.outstanding()) {
     if (!key->size.fits_in(room)) {
       memo.cramped = true;
@@ -196,17 +214,19 @@ void Allocator<N>::remember(const App<N>& app, const Vec& room, Memo<N>& memo) c
     }
     memo.needs = max_each(memo.needs, key->size);
     memo.smallest = min_each(memo.smallest, key->size);
-    const bool counting = delays_ && (key->allowed != Locality::kAny || key->offers < most_offers_);
-    if (counting || (could_reserve(app, *key) && (key->places || has_spare_reservation(app, Locality::kAny))))
-      memo.valid = false;
-    if (nodes_.all_could_hold(key->size)) return;
+    memo.valid &= !delays_ || (key->allowed == Locality::kAny && key->offers >= most_offers_);
+    reserves |= could_reserve(app, *key) && (key->places || books_.may_reserve_anywhere(app));
+    if (nodes_.all_could_hold(key->size)) break;
   }
+  memo.valid &= !reserves;
+  if (reserves) shortlist_.reservers.emplace_back(&app, room);
 }
 
 template <std::size_t N>
-bool Allocator<N>::master_fits(const App<N>& app) const {
-  return !app.awaits_master ||
-         (app.leaf->masters_used + app.master_size).fits_in(tree_.master_limit(*app.leaf, books_.spare()));
+void Allocator<N>::grant(App<N>& app, Key<N>& key, Locality locality, std::uint32_t number) {
+  granted_ += key.size;
+  books_.grant(app, key, locality, node_, number, *decisions_);
+  if (preemption_) preemption_->granted(decisions_->back());
 }
 
 // The first key that would take a node of this kind ends the application's turn, whether or not there is room.
@@ -217,17 +237,20 @@ Allocator<N>::Outcome Allocator<N>::offer(App<N>& app, const Vec& room, bool may
     const std::optional<Locality> locality = locality_for(*key);
     if (!locality) continue;
     if (key->size.fits_in(nodes_.free(node_))) {
-      granted_ += key->size;
-      books_.grant(app, *key, *locality, node_, ++app.containers, *decisions_);
+      grant(app, *key, *locality, ++app.containers);
       return Outcome::kGranted;
     }
-    if (!may_reserve || !could_reserve(app, *key) || !has_spare_reservation(app, *locality) ||
-        is_claimed_by_(node_, app))
-      break;
+    if (!may_reserve || !could_reserve(app, *key) || !would_reserve(app, *locality, node_)) break;
     books_.reserve(app, *key, node_, *decisions_);
     return Outcome::kReserved;
   }
   return Outcome::kNothing;
+}
+
+template <std::size_t N>
+Locality Allocator<N>::locality_of(const Key<N>& key, NodeId node) const {
+  if (!key.wants(topology_.rack_of(node))) return Locality::kAny;
+  return key.wants(node) ? Locality::kNode : Locality::kRack;
 }
 
 // Counts the offer. Empty if the key holds out for a nearer node.
@@ -244,9 +267,7 @@ std::optional<Locality> Allocator<N>::locality_for(Key<N>& key) {
     }
   }
   if (!key.places || key.places->size() == 0) return Locality::kAny;
-  const Locality locality = !key.wants(topology_.rack_of(node_)) ? Locality::kAny
-                            : key.wants(node_)                   ? Locality::kNode
-                                                                 : Locality::kRack;
+  const Locality locality = locality_of(key, node_);
   if (locality <= key.allowed.value_or(Locality::kAny)) return locality;
   if (key.size.fits_in(nodes_.free(node_)) && key.declined++ == 0) key.first_declined_ms = books_.now_ms();
   return std::nullopt;
@@ -257,22 +278,19 @@ bool Allocator<N>::could_reserve(const App<N>& app, const Key<N>& key) const {
   return !is_too_small_to_reserve(*app.leaf, key.size) && books_.is_starved(app);
 }
 
-// An application may reserve a share of the cluster's nodes, or of a rack's if it names the rack, and any host it
-// names.
+// For one that could. Any host that it names is its to reserve.
 template <std::size_t N>
-bool Allocator<N>::has_spare_reservation(const App<N>& app, Locality locality) const {
-  if (locality == Locality::kNode) return true;
-  const PlaceId rack = topology_.rack_of(node_);
-  const bool anywhere = locality == Locality::kAny;
-  const std::size_t held = anywhere ? app.reservations.count() : app.reservations.count_in(rack);
-  const std::size_t nodes = anywhere ? topology_.node_count() : topology_.nodes_in(rack).size();
-  return static_cast<float>(held) < std::ceil(static_cast<float>(nodes) * settings_.reservable_nodes);
+bool Allocator<N>::would_reserve(App<N>& app, Locality locality, NodeId node) const {
+  const bool allowed = locality == Locality::kAny
+                           ? books_.may_reserve_anywhere(app)
+                           : locality == Locality::kNode || books_.may_reserve_in(app, topology_.rack_of(node));
+  return allowed && !(preemption_ && preemption_->is_claimed_by(node, app));
 }
 
 template <std::size_t N>
 bool Allocator<N>::is_valid(const Reservation<N>& reservation) const {
   return reservation.key->count > 0 && reservation.key->size.fits_in(reservation.app->leaf->room()) &&
-         master_fits(*reservation.app);
+         may_start(*reservation.app);
 }
 
 template class Allocator<2>;

@@ -18,15 +18,18 @@ class Allocator {
  public:
   using Vec = Amounts<N>;
 
-  // Whether room on a node has been preempted for an application, which then does not reserve it.
-  using IsClaimedBy = std::function<bool(NodeId, const App<N>&)>;
+  struct PreemptionHooks {
+    // Whether room on a node has been preempted for an application, which then does not reserve it.
+    std::function<bool(NodeId, const App<N>&)> is_claimed_by;
+    std::function<void(const Decision&)> granted;
+  };
 
-  Allocator(const Scenario& scenario, const Topology& topology, Books<N>& books, IsClaimedBy is_claimed_by);
+  Allocator(const Scenario& scenario, const Topology& topology, Books<N>& books);
+  void follow(PreemptionHooks hooks) { preemption_ = std::move(hooks); }
 
   // Offers a node to one application out of turn. Returns the size granted.
   std::optional<Vec> offer_first(App<N>& app, NodeId node, Decisions& decisions);
-  // `granted`, if set, is called after each grant.
-  void heartbeat(NodeId node, Decisions& decisions, const std::function<void()>& granted);
+  void heartbeat(NodeId node, Decisions& decisions);
   // The first node from `first` whose heartbeat may have an effect, or `end`.
   NodeId next_to_walk(NodeId first, NodeId end);
 
@@ -40,12 +43,28 @@ class Allocator {
     bool only_starved = false;  // The node has no room for them, so only one that may reserve it would act.
   };
 
+  // Starved applications reserve full nodes by the hundred, which changes no order. So a walk that grants nothing lists
+  // those that it meets. Until anything else changes, a node with no room for `smallest` is put to them alone.
+  struct Reserver {
+    App<N>* app = nullptr;
+    Vec room;
+  };
+  struct Shortlist {
+    std::vector<Reserver> reservers;
+    Vec smallest;
+    bool complete = false;           // The walk came to its end.
+    std::int64_t disturbances = -1;  // Of the tree, when it was made.
+  };
+
+  bool has_shortlist() const { return shortlist_.disturbances == tree_.disturbances(); }
+  std::pair<App<N>*, Key<N>*> first_reserver(NodeId node) const;
+
   Outcome walk();
   [[gnu::always_inline]] Outcome visit(Queue<N>& queue, const Vec& room_above) {
     const Vec room = queue.within(room_above);
     const Memo<N>& memo = queue.memo;
-    const bool covered = memo.valid && !memo.smallest.fits_in(nodes_.free(node_)) &&
-                         (room == memo.room || (!memo.cramped && memo.needs.fits_in(room))) &&
+    const bool covered = memo.valid & !memo.smallest.fits_in(free_) &
+                         ((room == memo.room) | (!memo.cramped & memo.needs.fits_in(room))) &
                          memo.spare.holds(books_.spare());
     return covered ? Outcome::kNothing : enter(queue, room);
   }
@@ -56,16 +75,20 @@ class Allocator {
   void open_lanes(Queue<N>& leaf, const Vec& room);
   bool none_starved_from(const Cursor& cursor) const;
 
-  void remember(const App<N>& app, const Vec& room, Memo<N>& memo) const;
+  void remember(App<N>& app, const Vec& room, Memo<N>& memo);
 
-  bool master_fits(const App<N>& app) const;
+  bool may_start(const App<N>& app) const {
+    return !app.awaits_master || tree_.master_fits(*app.leaf, app.master_size, books_.spare());
+  }
+  void grant(App<N>& app, Key<N>& key, Locality locality, std::uint32_t number);
   Outcome offer(App<N>& app, const Vec& room, bool may_reserve);
+  Locality locality_of(const Key<N>& key, NodeId node) const;
   std::optional<Locality> locality_for(Key<N>& key);
   bool is_too_small_to_reserve(const Queue<N>& leaf, const Vec& size) const {
     return tree_.policies().less(leaf.settings.policy, size, reservation_threshold_);
   }
   bool could_reserve(const App<N>& app, const Key<N>& key) const;
-  bool has_spare_reservation(const App<N>& app, Locality locality) const;
+  bool would_reserve(App<N>& app, Locality locality, NodeId node) const;
   bool is_valid(const Reservation<N>& reservation) const;
 
   const FairSettings& settings_;
@@ -73,7 +96,7 @@ class Allocator {
   Books<N>& books_;
   const NodeTable<N>& nodes_;
   Tree<N>& tree_;
-  IsClaimedBy is_claimed_by_;
+  std::optional<PreemptionHooks> preemption_;
   bool use_memos_;
   bool delays_;  // The locality thresholds are on.
   // How many offers a key lets pass while it waits for a host, then for a rack.
@@ -82,16 +105,10 @@ class Allocator {
   std::int32_t most_offers_;
   Vec reservation_threshold_;
 
-  // A starved application reserves hundreds of nodes in a row. While those before it stay as they were, and a node has
-  // no room for any of them, the walk can begin at it.
-  struct Resumption {
-    App<N>* app = nullptr;
-    Vec room;
-    Vec smallest;
-    bool valid = false;
-  } resumption_;
+  Shortlist shortlist_;
   std::vector<Cursor> cursors_;
   NodeId node_ = 0;
+  Vec free_;  // On that node, when the walk began.
   Decisions* decisions_ = nullptr;
   Vec granted_;  // On this node, in this call.
 };

@@ -17,6 +17,8 @@ template <std::size_t N>
 Books<N>::Books(const Scenario& scenario, const Topology& topology)
     : topology_(topology),
       node_heartbeat_ms_(scenario.simulation.node_heartbeat_ms),
+      reservable_(scenario.fair->reservable_nodes),
+      most_reserved_(reservable_of(topology.node_count())),
       nodes_(topology, Vec::from(smallest_container(scenario, topology))),
       tree_(scenario, topology),
       shares_(scenario, tree_),
@@ -28,13 +30,12 @@ Books<N>::Books(const Scenario& scenario, const Topology& topology)
 template <std::size_t N>
 void Books<N>::refresh_spare() {
   const Vec spare = tree_.policies().cluster() - tree_.root().used;
-  if (std::exchange(spare_, spare) != spare) tree_.root().resumable = false;
-  if (!tree_.root().memo.spare.holds(spare_)) tree_.root().disturb();
+  if (std::exchange(spare_, spare) != spare) tree_.disturb(tree_.root());
 }
 
 template <std::size_t N>
 void Books<N>::stir(const App<N>& app) {
-  for (const NodeId node : app.reservations.oldest_first()) restless_.assign(node, true);
+  for (const NodeId node : app.reservations.all()) restless_.assign(node, true);
 }
 
 template <std::size_t N>
@@ -56,7 +57,7 @@ void Books<N>::update_ask(App<N>& app, const Ask& ask, const Vec& size) {
     asks_changed(app, size * more);
   } else if (!app.reservations.empty() || is_starved(app)) {
     // A place that it now names may let it reserve more.
-    app.leaf->disturb();
+    tree_.disturb(*app.leaf);
   }
 }
 
@@ -110,31 +111,32 @@ void Books<N>::release(App<N>& app, NodeId node, const Vec& size) {
 }
 
 template <std::size_t N>
-void Books<N>::reserve(App<N>& app, Key<N>& key, NodeId node, Decisions& decisions) {
-  // An application that a node was preempted for may replace its own reservation there.
-  Decisions replaced;
-  if (reservations_[node].app != nullptr) drop_reservation(node, replaced);
+void Books<N>::set_reserved(NodeId node, bool reserved) {
   ++reservation_changes_;
-  reservations_[node] = {&app, &key, ++app.containers, app.reservations.add(node, topology_.rack_of(node))};
-  restless_.assign(node, true);
-  app.leaf->disturb();
-  nodes_.set_reserved(node, true);
-  reasons_.nodes_changed();
+  if (nodes_.set_reserved(node, reserved)) reasons_.nodes_changed();
+}
+
+template <std::size_t N>
+void Books<N>::reserve(App<N>& app, Key<N>& key, NodeId node, Decisions& decisions) {
   decisions.push_back(
-      {Decision::Kind::kReserve, Locality::kAny, key.id, {app.id, app.containers, node, key.size_id}, kUncounted});
-  decisions.insert(decisions.end(), replaced.begin(), replaced.end());
+      {Decision::Kind::kReserve, Locality::kAny, key.id, {app.id, ++app.containers, node, key.size_id}, kUncounted});
+  // An application that a node was preempted for may replace its own reservation there.
+  if (reservations_[node].app != nullptr) drop_reservation(node, decisions);
+  reservations_[node] = {&app, &key, app.containers, app.reservations.add(node, topology_)};
+  restless_.assign(node, stays_restless(app));
+  set_reserved(node, true);
 }
 
 template <std::size_t N>
 void Books<N>::unreserve(NodeId node) {
-  ++reservation_changes_;
-  const Reservation<N> held = std::exchange(reservations_[node], {});
-  App<N>& app = *held.app;
-  app.reservations.remove(held.place, topology_.rack_of(node));
+  Reservation<N>& held = reservations_[node];
+  App<N>& app = *std::exchange(held.app, nullptr);
+  held.key = nullptr;
+  // No memo passes over an application that is starved, unless it has all that it may reserve.
+  if (app.line != nullptr && app.reservations.count() == most_reserved_) tree_.disturb(*app.leaf);
+  reservations_[app.reservations.remove(held.place, topology_)].place = held.place;
   restless_.assign(node, false);
-  if (app.line != nullptr) app.leaf->disturb();
-  nodes_.set_reserved(node, false);
-  reasons_.nodes_changed();
+  set_reserved(node, false);
 }
 
 template <std::size_t N>
@@ -146,7 +148,9 @@ void Books<N>::drop_reservation(NodeId node, Decisions& decisions) {
 
 template <std::size_t N>
 void Books<N>::close(App<N>& app, Decisions& decisions) {
-  while (!app.reservations.empty()) drop_reservation(app.reservations.oldest_first().front(), decisions);
+  std::vector<NodeId> reserved = app.reservations.all();
+  std::ranges::sort(reserved, {}, [&](NodeId node) { return reservations_[node].number; });
+  for (const NodeId node : reserved) drop_reservation(node, decisions);
   while (!app.asks.empty()) app.asks.update(app.asks.first(), {});
   if (!app.awaits_master) add_master(*app.leaf, Vec{} - app.master_size);
   tree_.refile(app);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <functional>
 #include <memory>
 #include <vector>
@@ -14,7 +16,7 @@ struct Reservation {
   App<N>* app = nullptr;  // Null on a node that is not reserved.
   Key<N>* key = nullptr;
   std::uint32_t number = 0;
-  ReservedNodes::Place place;
+  std::uint32_t place = 0;  // Among its application's.
 };
 
 // Asks, containers and reservations, with all that must follow a change to them.
@@ -36,6 +38,13 @@ class Books {
   std::int64_t reservation_changes() const { return reservation_changes_; }
   // The reserved nodes whose next heartbeat may have an effect. Any other's key is still wanted, and does not fit.
   BitSet& restless() { return restless_; }
+  // Any container can take the room under a maximum, or an AM share, and so void a reservation.
+  static bool stays_restless(const App<N>& app) { return app.leaf->capped_on_path || app.awaits_master; }
+  // An application may reserve a share of the cluster's nodes, or of a rack's if it names the rack.
+  bool may_reserve_anywhere(const App<N>& app) const { return app.reservations.count() < most_reserved_; }
+  bool may_reserve_in(App<N>& app, PlaceId rack) const {
+    return app.reservations.count_in(rack, topology_) < reservable_of(topology_.nodes_in(rack).size());
+  }
   bool is_starved(const App<N>& app) const {
     return tree_.policies().below(app.leaf->settings.policy, app.used, app.fair_share()) ||
            app.min_share_starvation != Vec{};
@@ -69,11 +78,17 @@ class Books {
   }
 
  private:
+  std::uint32_t reservable_of(std::size_t nodes) const {
+    return static_cast<std::uint32_t>(std::clamp(std::ceil(static_cast<float>(nodes) * reservable_), 0.0F, 0x1p30F));
+  }
+  void set_reserved(NodeId node, bool reserved);
   void stir(const App<N>& app);
   void asks_changed(App<N>& app, const Vec& more_pending);
 
   const Topology& topology_;
   TimeMs node_heartbeat_ms_;
+  float reservable_;
+  std::uint32_t most_reserved_;
   NodeTable<N> nodes_;
   Tree<N> tree_;
   Shares<N> shares_;

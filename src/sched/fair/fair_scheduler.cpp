@@ -1,12 +1,12 @@
 #include "sched/fair/fair_scheduler.h"
 
 #include <format>
+#include <functional>
 
 #include "base/prefetch.h"
 #include "sched/fair/admission.h"
 #include "sched/fair/placement.h"
 #include "sched/fair/preemption.h"
-#include "sched/recovery.h"
 #include "sched/sizes.h"
 
 namespace yardage {
@@ -31,10 +31,12 @@ class FairScheduler final : public Scheduler {
         books_(scenario, topology),
         tree_(books_.tree()),
         admission_(settings_, tree_, books_.shares()),
-        allocator_(scenario, topology, books_, [this](NodeId node, const App<N>& app) {
-          return preemption_ && preemption_->is_claimed_by(node, app);
-        }) {
-    if (settings_.preemption) preemption_.emplace(*settings_.preemption, topology, books_);
+        allocator_(scenario, topology, books_) {
+    if (settings_.preemption) {
+      preemption_.emplace(*settings_.preemption, topology, books_);
+      allocator_.follow({.is_claimed_by = std::bind_front(&Preemption<N>::is_claimed_by, &*preemption_),
+                         .granted = std::bind_front(&Preemption<N>::granted, &*preemption_)});
+    }
     for (const Queue<N>* leaf : tree_.leaves()) {
       if (leaf->parent->settings.reservable) note_bounds(*leaf);
     }
@@ -125,9 +127,8 @@ class FairScheduler final : public Scheduler {
 
   void heartbeat(NodeId node, std::span<const Container> finished, Decisions& decisions) override {
     release(finished);
-    if (!preemption_) return allocator_.heartbeat(node, decisions, {});
-    preemption_->serve_claims(node, allocator_, decisions);
-    allocator_.heartbeat(node, decisions, [&] { preemption_->granted(decisions.back()); });
+    if (preemption_) preemption_->serve_claims(node, allocator_, decisions);
+    allocator_.heartbeat(node, decisions);
   }
 
   void finish(AppId id, std::span<const Container> held, Decisions& decisions) override {
@@ -153,9 +154,8 @@ class FairScheduler final : public Scheduler {
     sizes_.adopt(sizes);
     for (SizeId size = 0; size < sizes.count(); ++size) amounts_.push_back(Vec::from(sizes[size]));
   }
+  void number_after(AppId app, std::uint32_t number) override { apps_[app]->containers = number; }
   void recover(const Container& container, KeyId key) override {
-    apps_[container.app]->containers = std::max(apps_[container.app]->containers, container.number);
-    if (container.node == kDrainingNode) return;
     books_.recover(*apps_[container.app], container, amounts_[container.size]);
     if (preemption_) preemption_->recovered({.key = key, .container = container});
   }
@@ -170,7 +170,7 @@ class FairScheduler final : public Scheduler {
     for (Queue<N>* child : plan.children) {
       if (child->listed) tree_.set_weight(*child, *fraction++);
     }
-    plan.disturb();
+    tree_.disturb(plan);
     Shares<N>::weights_changed(plan);
   }
 

@@ -1,7 +1,5 @@
 #include "sched/fair/preemption.h"
 
-#include <set>
-
 #include "sched/java_heap.h"
 
 namespace yardage::fair {
@@ -18,18 +16,19 @@ template <std::size_t N>
 void Preemption<N>::add(App<N>& app) {
   const auto own = settings_.takes_masters_of_queue.find(app.leaf->path);
   const bool takes_master = own == settings_.takes_masters_of_queue.end() ? settings_.takes_masters : own->second;
-  tenants_.emplace(app.id, Tenant<N>{&app, RequestOrder(topology_), !takes_master, books_.now_ms()});
+  tenants_.resize(std::max<std::size_t>(tenants_.size(), app.id + 1));
+  tenants_[app.id] = std::make_unique<Tenant<N>>(&app, RequestOrder(topology_), !takes_master, books_.now_ms());
 }
 
 template <std::size_t N>
 Tenant<N>* Preemption<N>::find(AppId app, std::uint32_t attempt) {
-  const auto found = tenants_.find(app);
-  return found != tenants_.end() && found->second.app->attempt == attempt ? &found->second : nullptr;
+  Tenant<N>* tenant = tenants_[app].get();
+  return tenant != nullptr && tenant->app->attempt == attempt ? tenant : nullptr;
 }
 
 template <std::size_t N>
 void Preemption<N>::granted(const Decision& grant) {
-  Tenant<N>& tenant = tenants_.at(grant.container.app);
+  Tenant<N>& tenant = *tenants_[grant.container.app];
   const Key<N>& key = tenant.app->asks[grant.key];
   victims_.add({&tenant, &tenant.holdings.add(grant)});
   tenant.requests.granted(key, grant.container.node);
@@ -42,13 +41,13 @@ void Preemption<N>::granted(const Decision& grant) {
 
 template <std::size_t N>
 void Preemption<N>::recovered(const Decision& grant) {
-  Tenant<N>& tenant = tenants_.at(grant.container.app);
+  Tenant<N>& tenant = *tenants_[grant.container.app];
   victims_.add({&tenant, &tenant.holdings.add(grant)});
 }
 
 template <std::size_t N>
 void Preemption<N>::released(const Container& container) {
-  Tenant<N>& tenant = tenants_.at(container.app);
+  Tenant<N>& tenant = *tenants_[container.app];
   victims_.remove({&tenant, tenant.holdings.find(container.number)});
   tenant.holdings.remove(container.number);
 }
@@ -67,16 +66,15 @@ void Preemption<N>::look_for_starvation(Decisions& decisions) {
     return left->starvation().fits_in(right->starvation()) ? -1 : 1;
   };
   JavaHeap<Tenant<N>*, decltype(compare)> heap(compare);
-  std::set<const Tenant<N>*> queued;
+  const TimeMs now_ms = books_.now_ms();
   for (Queue<N>* leaf : books_.tree().leaves()) {
-    examine(*leaf, [&](Tenant<N>& tenant) {
-      if (queued.insert(&tenant).second) heap.push(&tenant);
+    examine(*leaf, [&](Roll::Entry& entry) {
+      entry.next_check_ms = entry.tenant->next_check_ms = now_ms + settings_.recheck_ms;
+      heap.push(entry.tenant);
     });
   }
-  const TimeMs now_ms = books_.now_ms();
   while (!heap.empty()) {
     Tenant<N>& starved = *heap.pop();
-    starved.next_check_ms = now_ms + settings_.recheck_ms;
     for (const auto& [tenant, holding] : victims_.choose_for(starved)) {
       sentences_.push_back({now_ms + settings_.wait_before_kill_ms, holding->container, tenant->app->attempt});
       claimed_.assign(holding->container.node, true);
@@ -86,40 +84,60 @@ void Preemption<N>::look_for_starvation(Decisions& decisions) {
 }
 
 template <std::size_t N>
+Preemption<N>::Roll& Preemption<N>::roll_of(const Queue<N>& leaf) {
+  rolls_.resize(std::max<std::size_t>(rolls_.size(), leaf.id + 1));
+  Roll& roll = rolls_[leaf.id];
+  if (std::exchange(roll.disturbed_at, leaf.disturbed_at) == leaf.disturbed_at) return roll;
+  roll.entries.clear();
+  roll.short_of_minimum = false;
+  for (const auto& lane : leaf.lanes) {
+    const auto joined = std::ssize(roll.entries);
+    for (const App<N>* app : lane->apps) {
+      Tenant<N>* tenant = tenants_[app->id].get();
+      roll.entries.emplace_back(tenant->next_check_ms, tenant);
+      roll.short_of_minimum |= app->min_share_starvation != Vec{};
+    }
+    std::ranges::inplace_merge(roll.entries, roll.entries.begin() + joined, ByRank<App<N>>(),
+                               [](const Roll::Entry& entry) { return entry.tenant->app; });
+  }
+  return roll;
+}
+
+// Calls `starved` once for each that is.
+template <std::size_t N>
 template <typename Starved>
 void Preemption<N>::examine(Queue<N>& leaf, Starved&& starved) {
-  const Policies<N>& policies = books_.tree().policies();
-  std::vector<Tenant<N>*> wanting;
-  for (const auto& lane : leaf.lanes) {
-    const auto joined = std::ssize(wanting);
-    for (const App<N>* app : lane->apps) {
-      Tenant<N>& tenant = tenants_.at(app->id);
-      if (tenant.next_check_ms <= books_.now_ms()) wanting.push_back(&tenant);
-    }
-    std::ranges::inplace_merge(wanting, wanting.begin() + joined, ByRank<App<N>>(), &Tenant<N>::app);
-  }
-
-  Vec short_of_minimum = min_share_starvation(leaf);
+  Roll& roll = roll_of(leaf);
+  const auto is_due = [now_ms = books_.now_ms()](const Roll::Entry& entry) { return entry.next_check_ms <= now_ms; };
+  due_.clear();
   Vec short_of_fair;
-  for (Tenant<N>* tenant : wanting) {
-    if (update_fair_share_starvation(*tenant) == Vec{}) break;
-    starved(*tenant);
-    short_of_fair += tenant->fair_share_starvation;
+  auto next = roll.entries.begin();
+  for (; (next = std::find_if(next, roll.entries.end(), is_due)) != roll.entries.end(); ++next) {
+    if (update_fair_share_starvation(*next->tenant) == Vec{}) break;
+    starved(*due_.emplace_back(&*next));
+    short_of_fair += next->tenant->fair_share_starvation;
   }
-  short_of_minimum = less_down_to_zero(short_of_minimum, short_of_fair);
-  for (Tenant<N>* tenant : wanting) {
-    App<N>& app = *tenant->app;
+  Vec short_of_minimum = less_down_to_zero(min_share_starvation(leaf), short_of_fair);
+  if (short_of_minimum == Vec{} && !roll.short_of_minimum) return;
+
+  const std::size_t below_fair_share = due_.size();
+  for (; next != roll.entries.end(); ++next) {
+    if (is_due(*next)) due_.push_back(&*next);
+  }
+  for (std::size_t place = 0; place < due_.size(); ++place) {
+    const Tenant<N>& tenant = *due_[place]->tenant;
+    App<N>& app = *tenant.app;
     const bool takes_part = short_of_minimum != Vec{};
     Vec part;
     if (takes_part) {
-      part = less_down_to_zero(app.demand - app.used, tenant->fair_share_starvation);
+      part = less_down_to_zero(app.demand - app.used, tenant.fair_share_starvation);
       // One that wants more than is left is given the excess, and not what is left.
-      const bool exceeds = policies.less(leaf.settings.policy, short_of_minimum, part);
+      const bool exceeds = books_.tree().policies().less(leaf.settings.policy, short_of_minimum, part);
       if (exceeds) part = less_down_to_zero(part, short_of_minimum);
       short_of_minimum = exceeds ? Vec{} : less_down_to_zero(short_of_minimum, part);
     }
-    if (std::exchange(app.min_share_starvation, part) != part) leaf.disturb();
-    if (takes_part) starved(*tenant);
+    if (std::exchange(app.min_share_starvation, part) != part) books_.tree().disturb(leaf);
+    if (takes_part && place >= below_fair_share) starved(*due_[place]);
   }
 }
 
@@ -181,9 +199,8 @@ void Preemption<N>::serve_claims(NodeId node, Allocator<N>& allocator, Decisions
   if (dropped > 0) forget_searches();
   for (Claim claim : std::vector(victims_.claims(node))) {
     while (claim.room != Vec{}) {
-      const std::optional<Vec> size = allocator.offer_first(*tenants_.at(claim.app).app, node, decisions);
+      const std::optional<Vec> size = allocator.offer_first(*tenants_[claim.app]->app, node, decisions);
       if (!size) break;
-      granted(decisions.back());
       claim.room = less_down_to_zero(claim.room, *size);
     }
   }

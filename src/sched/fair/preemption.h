@@ -1,8 +1,9 @@
 #pragma once
 
 #include <deque>
-#include <map>
+#include <memory>
 #include <span>
+#include <vector>
 
 #include "sched/fair/allocator.h"
 #include "sched/fair/victims.h"
@@ -20,10 +21,10 @@ class Preemption {
 
   // It is told of every application, ask and container.
   void add(App<N>& app);
-  void remove(const App<N>& app) { tenants_.erase(app.id); }
-  void asked(AppId app, std::span<const Ask> asks) { tenants_.at(app).requests.ask(asks); }
+  void remove(const App<N>& app) { tenants_[app.id].reset(); }
+  void asked(AppId app, std::span<const Ask> asks) { tenants_[app]->requests.ask(asks); }
   void granted(const Decision& grant);
-  void fetched(AppId app) { tenants_.at(app).holdings.fetch(); }
+  void fetched(AppId app) { tenants_[app]->holdings.fetch(); }
   void recovered(const Decision& grant);
   void released(const Container& container);
 
@@ -47,8 +48,20 @@ class Preemption {
     std::uint32_t attempt = 0;
   };
 
+  // A leaf's applications in line. Updates come twice a second, and most find it as it was.
+  struct Roll {
+    struct Entry {
+      TimeMs next_check_ms = 0;
+      Tenant<N>* tenant = nullptr;
+    };
+    std::vector<Entry> entries;
+    bool short_of_minimum = false;   // Some of them are.
+    std::int64_t disturbed_at = -1;  // The leaf's, when it was made.
+  };
+
   // Null if that attempt is over.
   Tenant<N>* find(AppId app, std::uint32_t attempt);
+  Roll& roll_of(const Queue<N>& leaf);
   template <typename Starved>
   void examine(Queue<N>& leaf, Starved&& starved);
   Vec update_fair_share_starvation(Tenant<N>& tenant);
@@ -58,7 +71,9 @@ class Preemption {
   const Topology& topology_;
   Books<N>& books_;
   Victims<N> victims_;
-  std::map<AppId, Tenant<N>> tenants_;
+  std::vector<std::unique_ptr<Tenant<N>>> tenants_;  // By AppId.
+  std::vector<Roll> rolls_;                          // By QueueId.
+  std::vector<typename Roll::Entry*> due_;           // Reused between calls.
   std::deque<Sentence> sentences_;
   BitSet claimed_;
 };

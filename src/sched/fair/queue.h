@@ -1,12 +1,11 @@
 #pragma once
 
+#include <limits>
 #include <memory>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
-
-#include <limits>
 
 #include "sched/ask_table.h"
 #include "sched/fair/policy.h"
@@ -80,7 +79,7 @@ struct Band {
   Amounts<N> low;
   Amounts<N> high = Amounts<N>::filled(kUnbounded);
 
-  bool holds(const Amounts<N>& spare) const { return low.fits_in(spare) && spare.fits_in(high); }
+  bool holds(const Amounts<N>& spare) const { return low.fits_in(spare) & spare.fits_in(high); }
   void narrow(const Band& other) {
     low = max_each(low, other.low);
     high = min_each(high, other.high);
@@ -102,6 +101,22 @@ struct Memo {
   Amounts<N> room;
   Amounts<N> needs;
   Band<N> spare;
+
+  // Field by field. A memo built aside and copied whole would stall the processor.
+  void reset(bool holds, const Amounts<N>& given) {
+    valid = holds;
+    cramped = false;
+    smallest = spare.high = Amounts<N>::filled(kUnbounded);
+    room = given;
+    needs = spare.low = {};
+  }
+  void take_in(const Memo& child) {
+    valid &= child.valid;
+    cramped |= child.cramped;
+    smallest = min_each(smallest, child.smallest);
+    needs = max_each(needs, child.needs);
+    spare.narrow(child.spare);
+  }
 };
 
 // Jobs of one leaf that wait for the same reason at all times.
@@ -117,7 +132,6 @@ struct WaitGroup : WaitClocks::Group {
 template <std::size_t N>
 struct Queue : Claimant<N> {
   Memo<N> memo;
-  bool resumable = false;  // For the root: the last walk ended in a reservation, and nothing else has changed.
   Queue* parent = nullptr;
   Amounts<N> maximum;
   bool capped = false;
@@ -133,7 +147,8 @@ struct Queue : Claimant<N> {
 
   // For leaves. An application is in line if it is runnable, asks, and had a demand other than its present use.
   std::vector<std::unique_ptr<Lane<N>>> lanes;
-  Amounts<N> app_share;  // Where its applications weigh the same.
+  std::int64_t disturbed_at = 0;  // The tree's count of disturbances at its own last one.
+  Amounts<N> app_share;           // Where its applications weigh the same.
   std::int64_t divisions = 0;
   Amounts<N> largest_app_share;  // No application's is larger.
   Amounts<N> masters_used;
@@ -162,10 +177,6 @@ struct Queue : Claimant<N> {
     for (const Queue* queue = this; queue != nullptr && queue->capped_on_path; queue = queue->parent)
       left = queue->within(left);
     return left;
-  }
-  // Must follow any change to the leaf, its applications or its keys.
-  void disturb() {
-    for (Queue* queue = this; queue != nullptr; queue = queue->parent) queue->memo.valid = queue->resumable = false;
   }
 };
 

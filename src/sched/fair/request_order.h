@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <set>
 #include <span>
@@ -26,6 +27,11 @@ class RequestOrder {
   // `key` is as it stands after the grant.
   void granted(const AskKey& key, NodeId node);
   std::vector<Request> requests() const;
+  // Whether `wanted(key, names_places)` holds for any key that is listed.
+  bool any_key(auto&& wanted) const {
+    return std::ranges::any_of(
+        entries_, [&](const auto& entry) { return wanted(entry.first, *entry.second.members.begin() != kAnywhere); });
+  }
 
  private:
   struct Entry {

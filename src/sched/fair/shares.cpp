@@ -62,7 +62,7 @@ template <std::size_t N>
 void Shares<N>::publish_demand(Queue<N>& leaf) {
   leaf.demand_is_stale = false;
   // Memos hold in any order of queues, but who comes first does not.
-  tree_.root().resumable = false;
+  tree_.disturb(tree_.root());
   for (Queue<N>* queue = &leaf; queue->parent != nullptr; queue = queue->parent) {
     const Vec demand = min_each(queue->demand_below, queue->maximum);
     queue->parent->demand_below += demand - std::exchange(queue->demand, demand);
@@ -106,7 +106,7 @@ std::vector<Amounts<N>> Shares<N>::divide_among_children(const Queue<N>& parent,
 
 template <std::size_t N>
 void Shares<N>::divide_among_apps(Queue<N>& leaf) {
-  leaf.disturb();
+  tree_.disturb(leaf);
   reshared_.push_back(&leaf);
   if (leaf.runnable.empty()) return;
   if (leaf.settings.policy == FairPolicy::kFifo) {

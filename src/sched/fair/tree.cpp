@@ -165,7 +165,7 @@ Line<App<N>>& Tree<N>::line_for(const App<N>& app) {
 template <std::size_t N>
 void Tree<N>::refile(App<N>& app) {
   Queue<N>& leaf = *app.leaf;
-  leaf.disturb();
+  disturb(leaf);
   Line<App<N>>* line = nullptr;
   if (app.runnable && !app.asks.empty() && app.demand != app.used) line = &line_for(app);
   if (line != nullptr) policies_.rank(leaf.settings.policy, app);

@@ -34,6 +34,13 @@ class Tree {
   void prune() { prune(root()); }
   void bury() { deleted_.clear(); }
 
+  // Must follow any change to a queue, its applications or their keys.
+  void disturb(Queue<N>& queue) {
+    queue.disturbed_at = ++disturbances_;
+    for (Queue<N>* above = &queue; above != nullptr; above = above->parent) above->memo.valid = false;
+  }
+  std::int64_t disturbances() const { return disturbances_; }
+
   void add_usage(App<N>& app, const Vec& change);
   // Follows a change to anything that the rank or the standing in line depends on.
   void refile(App<N>& app);
@@ -41,7 +48,11 @@ class Tree {
 
   // The limit on a leaf's masters, where `spare` is the room that Hadoop believes the cluster to have.
   Vec master_limit(const Queue<N>& leaf, const Vec& spare) const;
-  // Whether one more master is within that limit. Narrows `band` to where the answer is the same.
+  // Whether one more master is within that limit.
+  bool master_fits(const Queue<N>& leaf, const Vec& size, const Vec& spare) const {
+    return (leaf.masters_used + size).fits_in(master_limit(leaf, spare));
+  }
+  // Also narrows `band` to where the answer is the same.
   bool master_fits(const Queue<N>& leaf, const Vec& size, const Vec& spare, Band<N>& band) const;
   void audit(const Vec& taken_on_nodes) const;
 
@@ -60,6 +71,7 @@ class Tree {
   std::vector<QueueResult> known_;
   std::vector<Queue<N>*> leaves_;
   std::int64_t unlisted_ = 0;
+  std::int64_t disturbances_ = 0;
   Queue<N>* root_;
 };
 

@@ -21,6 +21,12 @@ class Levels {
   std::map<PlaceId, bool> racks_;  // Whether each was first met through one of its hosts.
 };
 
+// Only those are preempted for, and memory alone says how many.
+template <std::size_t N>
+float whole_containers(const Amounts<N>& starvation, const Amounts<N>& size) {
+  return std::floor(Calculator<1>::ratio({starvation.memory_mb()}, {size.memory_mb()}));
+}
+
 }  // namespace
 
 template <std::size_t N>
@@ -56,8 +62,7 @@ std::vector<typename Victims<N>::Need> Victims<N>::needs_of(const Tenant<N>& sta
     const Key<N>& key = starved.app->asks[id];
     if (!levels[{key.priority, key.size}].counts(place, topology_)) continue;
     const std::int32_t wanted = place == RequestOrder::kAnywhere ? key.count : key.places->count(place).value_or(0);
-    // Only whole containers are preempted for, and memory alone says how many.
-    const float fit = std::floor(Calculator<1>::ratio({left.memory_mb()}, {key.size.memory_mb()}));
+    const float fit = whole_containers(left, key.size);
     if (fit == 0) continue;
     const Need& need = needs.emplace_back(key.size, place, static_cast<std::int32_t>(std::min<double>(fit, wanted)));
     left = less_down_to_zero(left, need.size * need.count);
@@ -70,6 +75,12 @@ std::vector<typename Victims<N>::Resident> Victims<N>::choose_for(Tenant<N>& sta
   std::vector<Resident> marked;
   if (std::exchange(reservation_changes_, books_.reservation_changes()) != books_.reservation_changes())
     forget_searches();
+  const bool has_hope = starved.requests.any_key([&](KeyId key, bool names_places) {
+    const Vec& size = starved.app->asks[key].size;
+    return whole_containers(starved.starvation(), size) != 0 &&
+           (names_places || !std::ranges::contains(hopeless_, size));
+  });
+  if (!has_hope) return marked;
   for (const Need& need : needs_of(starved)) {
     const bool anywhere = need.place == RequestOrder::kAnywhere;
     if (anywhere && std::ranges::contains(hopeless_, need.size)) continue;

@@ -10,7 +10,7 @@ std::optional<WaitReason> WaitReasons<N>::hold(const Queue<N>& leaf, Stage stage
   if (cluster == Vec{}) return WaitReason::kClusterFull;
   const Vec spare = cluster - tree_.root().used;
   if (stage == Stage::kMaster && !tree_.master_fits(leaf, size, spare, band)) {
-    if (!(leaf.masters_used + size).fits_in(tree_.master_limit(leaf, cluster))) return WaitReason::kQueueAmLimit;
+    if (!tree_.master_fits(leaf, size, cluster)) return WaitReason::kQueueAmLimit;
     // The AM share shrinks with the cluster's spare room, and then no maxAMShare would help.
     for (std::size_t type = 0; type < N; ++type)
       band.keep_side(type, spare[type], nodes_.enough_free(size, type), nodes_.enough_free(size, type));

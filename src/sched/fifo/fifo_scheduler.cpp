@@ -7,7 +7,6 @@
 #include "sched/ask_table.h"
 #include "sched/node_table.h"
 #include "sched/policy.h"
-#include "sched/recovery.h"
 #include "sched/sizes.h"
 #include "sched/wait_clocks.h"
 
@@ -75,9 +74,8 @@ class FifoScheduler final : public Scheduler {
 
   const Sizes& sizes() const override { return sizes_; }
   void adopt(const Sizes& sizes) override { sizes_.adopt(sizes); }
+  void number_after(AppId app, std::uint32_t number) override { apps_[app]->containers = number; }
   void recover(const Container& container, KeyId /*key*/) override {
-    apps_[container.app]->containers = std::max(apps_[container.app]->containers, container.number);
-    if (container.node == kDrainingNode) return;
     nodes_.take(container.node, memory(container.size));
     apps_[container.app]->claim.held_mb += sizes_[container.size].memory_mb();
   }

@@ -26,7 +26,7 @@ class JsonValue {
   // Also from a string or a form such as 1e3, since people and Hadoop's tools write those.
   [[gnu::always_inline]] std::int64_t whole(std::int64_t least, std::int64_t most) {
     std::int64_t number = 0;
-    if (value_.get_int64().get(number) != simdjson::SUCCESS) number = spelt_whole();
+    if (!is_quoted_digits(number) && value_.get_int64().get(number) != simdjson::SUCCESS) number = spelt_whole();
     if (number < least || number > most) refuse_range(least, most);
     return number;
   }
@@ -67,6 +67,15 @@ class JsonValue {
 
  private:
   bool is_null() { return *position() == 'n' && value_.is_null().value(); }
+  // As Hadoop's tools write every number.
+  [[gnu::always_inline]] bool is_quoted_digits(std::int64_t& number) {
+    constexpr std::ptrdiff_t kMostDigits = 18;
+    const char* const quote = position();
+    if (*quote != '"') return false;
+    const char* next = quote + 1;
+    for (; *next >= '0' && *next <= '9' && next - quote <= kMostDigits; ++next) number = number * 10 + (*next - '0');
+    return *next == '"' && next != quote + 1;
+  }
   std::int64_t spelt_whole();
   std::string_view unescaped_text();
   [[noreturn]] void refuse_range(std::int64_t least, std::int64_t most);

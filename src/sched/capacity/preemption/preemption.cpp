@@ -91,7 +91,7 @@ Census::Demand Preemption<N>::demand(QueueId id, PartitionId partition) {
   Leaf<N>& leaf = tree_.leaf(id);
   if (leaf.asking.empty()) return {};
   by_user_.clear();
-  for (const auto& [rank, app, user] : leaf.asking) {
+  for (const auto& [rank, app, user, reserves] : leaf.asking) {
     Vec pending;
     for (const Key<N>* key : app->asks.outstanding())
       pending += key->size * (key->partition == partition ? key->count : 0);
