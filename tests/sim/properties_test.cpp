@@ -23,7 +23,8 @@ void for_seeds(std::uint64_t usual, Check&& check_site) {
   for (std::uint64_t seed = 1; seed <= seeds && !::testing::Test::HasFailure(); ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     Site site = random_site(seed);
-    check_site(site);
+    // Caught here, so that the failure names the seed.
+    EXPECT_NO_THROW(check_site(site));
   }
 }
 
@@ -204,7 +205,8 @@ TEST(RandomSites, KeepTheirBooksWhileNodesComeAndGo) {
     site.capacity("schedule-asynchronously.scheduling-interval-ms", "200");
     const Outcomes calm = site.run({}, Site::Log::kNo);
     site.set("yardage.events", random_events(site.seed));
-    const Outcomes run = site.run({}, Site::Log::kNo);
+    std::vector<std::int64_t> seen;
+    const Outcomes run = run_watched<Witness>(site, seen, Site::Log::kNo);
     expect_no_node_overfilled(site, run);
     expect_every_job_accounted_for(run);
     // Every node comes back, so jobs are stuck only as they could be without faults: with masters in each other's way,

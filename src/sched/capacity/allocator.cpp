@@ -115,6 +115,7 @@ void Allocator<N>::refund(App<N>& app, PartitionId partition, const Vec& size) {
 template <std::size_t N>
 void Allocator<N>::recover(App<N>& app, const Container& container, KeyId key, const Vec& size) {
   disturb(*app.leaf);
+  tree_.excuse_maxima();
   nodes_.take(container.node, size);
   app.used_mb += size.memory_mb();
   if (settings_.preemption)

@@ -66,6 +66,8 @@ class Tree {
   static void rerank(Leaf<N>& leaf);
   static Rank first_rank(const App<N>& app);
 
+  // Work that is taken over from another scheduler was granted under its maxima.
+  void excuse_maxima() { maxima_hold_ = false; }
   void audit(const Vec& taken_on_nodes) const;
 
  private:

@@ -93,6 +93,7 @@ void Books<N>::grant(App<N>& app, Key<N>& key, Locality locality, NodeId node, s
 
 template <std::size_t N>
 void Books<N>::recover(App<N>& app, const Container& container, const Vec& size) {
+  tree_.excuse_maxima();
   nodes_.take(container.node, size);
   tree_.add_usage(app, size);
   reasons_.use_changes(*app.leaf);

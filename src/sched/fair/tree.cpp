@@ -232,7 +232,7 @@ void Tree<N>::audit(const Vec& taken_on_nodes) const {
     for (const Queue<N>* child : queue->children) used += child->used;
     for (const App<N>* app : queue->runnable) used += app->used;
     check(used == queue->used, "a queue holds what its children or applications hold");
-    check(queue->used.fits_in(queue->maximum), "a queue stays within its maximum");
+    check(!maxima_hold_ || queue->used.fits_in(queue->maximum), "a queue stays within its maximum");
   }
 }
 

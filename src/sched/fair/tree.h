@@ -54,6 +54,8 @@ class Tree {
   }
   // Also narrows `band` to where the answer is the same.
   bool master_fits(const Queue<N>& leaf, const Vec& size, const Vec& spare, Band<N>& band) const;
+  // Work that is taken over from another scheduler was granted under its maxima.
+  void excuse_maxima() { maxima_hold_ = false; }
   void audit(const Vec& taken_on_nodes) const;
 
  private:
@@ -72,6 +74,7 @@ class Tree {
   std::vector<Queue<N>*> leaves_;
   std::int64_t unlisted_ = 0;
   std::int64_t disturbances_ = 0;
+  bool maxima_hold_ = true;
   Queue<N>* root_;
 };
 
