@@ -70,7 +70,7 @@ SwimModel swim_model(const Properties& properties) {
 std::string first_fault(const Notes& notes) {
   const auto skipped =
       std::ranges::find_if(notes.warnings, [](const std::string& warning) { return warning.starts_with("Skipped "); });
-  return skipped == notes.warnings.end() ? "Check the trace's format" : skipped->substr(0, skipped->size() - 1);
+  return skipped == notes.warnings.end() ? "Check the trace's format" : *skipped;
 }
 
 void require_jobs(const Workload& workload, const WorkloadOptions& options) {

@@ -7,6 +7,7 @@
 #include "base/paths.h"
 #include "conf/keys.h"
 #include "conf/scenario_bytes.h"
+#include "conf/site_key_audit.h"
 #include "model/workload_bytes.h"
 #include "plan/compare.h"
 #include "plan/explain.h"
@@ -56,7 +57,7 @@ void check_own_key(const std::string& key) {
   varied.set(key, "", "--vary");
   check_own_keys(varied, of_readers);
   if (std::ranges::contains(of_readers, key) &&
-      (key == shaping_key::kTimeZone || !std::ranges::contains(shaping_key::kAll, key))) {
+      (key == kTimeZoneKey || !std::ranges::contains(shaping_key::kAll, key))) {
     throw InputError("--vary " + key, "changes how a trace is read, and a sweep's traces are read only once",
                      "Run a sweep for each value, set with -D");
   }
@@ -86,7 +87,7 @@ struct Question {
   // A slip that one run only warns of would waste many.
   void require_settings_read(const SearchOptions& options) const {
     for (const Override& setting : options.scenario.settings.overrides)
-      require_read(study.base().scenario, setting.key);
+      require_read(study.base().scenario.notes, setting.key);
   }
 
   Answer with_notes(Answer answer) const {

@@ -13,7 +13,6 @@
 #include "conf/keys.h"
 #include "conf/reservation_json.h"
 #include "conf/scenario_bytes.h"
-#include "plan/shaping.h"
 #include "report/run_page.h"
 #include "report/run_picture.h"
 #include "results/run_folder.h"
@@ -152,12 +151,10 @@ GivenSettings load_settings(const SettingsOptions& options) {
 }
 
 Inputs load_inputs(const SimulateOptions& options, GivenSettings given, const Progress& reading) {
-  const std::optional<NodeList> nodes = load_site(options, given);
-  Inputs inputs{load_shaped_workload(options.workload, given.properties, options.seed, reading)};
-  count_events_from(inputs.workload->origin_ms, given.properties);
-  inputs.scenario = assemble_scenario(std::move(given), nodes, *inputs.workload, options.seed, inputs.renames);
-  inputs.workload = renamed(inputs.workload, inputs.renames);
-  return inputs;
+  std::optional<NodeList> nodes = load_site(options, given);
+  std::shared_ptr<const Workload> workload =
+      load_shaped_workload(options.workload, given.properties, options.seed, reading);
+  return assemble_inputs(std::move(workload), std::move(given), std::move(nodes), options.seed);
 }
 
 Study load_study(const SimulateOptions& options, const Progress& reading) {

@@ -10,7 +10,7 @@ namespace yardage {
 // Something the user gave us cannot be used. Reads "place: cause. Remedy."
 class InputError : public std::runtime_error {
  public:
-  // `place` is a file with its line or record, or an option. Neither `cause` nor `remedy` ends with a full stop.
+  // `place` is a file with its line or record, or an option. `cause` has no full stop, and `remedy` needs none.
   InputError(std::string_view place, std::string_view cause, std::string_view remedy);
 };
 

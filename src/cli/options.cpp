@@ -88,7 +88,7 @@ void add_traces(CLI::App& command, WorkloadOptions& options, SettingsOptions& se
       ->transform(CLI::IsMember(formats, CLI::ignore_case))
       ->option_text("NAME");
   command.add_flag("--skip-invalid", options.skip_invalid, "Leave out and count invalid jobs instead of stopping");
-  add_property(command, settings, "--time-zone", shaping_key::kTimeZone, "ZONE",
+  add_property(command, settings, "--time-zone", kTimeZoneKey, "ZONE",
                "Of dates written with none, as Europe/Berlin or +02:00");
 }
 

@@ -10,6 +10,7 @@
 #include "conf/assumed_plans.h"
 #include "conf/assumed_queues.h"
 #include "conf/capacity/settings.h"
+#include "conf/events.h"
 #include "conf/fair/allocation_file.h"
 #include "conf/fair/keys.h"
 #include "conf/groups.h"
@@ -232,6 +233,7 @@ Scenario assemble_scenario(GivenSettings given, std::optional<NodeList> nodes, c
                            std::uint64_t seed, QueueRenames& renames) {
   Properties& properties = given.properties;
   Notes& notes = given.notes;
+  count_events_from(workload.origin_ms, properties);
   assume_history_settings(workload, given);
   const Needs needs = needs_of(workload);
   load_groups(properties, workload, notes);

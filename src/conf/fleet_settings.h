@@ -54,8 +54,6 @@ struct FleetSettings {
   bool changes() const { return !events.empty() || autoscaling; }
 };
 
-// The text of each.
-std::vector<std::string> listed_events(const Properties& properties);
 // Throws InputError for an event that cannot be read, or that names a node or rack which the cluster lacks.
 FleetSettings read_fleet_settings(const Properties& properties, const Cluster& cluster);
 // Refuses anything but a number from `least` to `most`.

@@ -157,7 +157,7 @@ void read_folder(const fs::path& folder, Properties& properties, Notes& notes) {
     // A broken link, common in a copied folder, is reported and not passed over.
     std::error_code ignored;
     if (!fs::exists(fs::symlink_status(folder / name, ignored))) continue;
-    read_hadoop_xml(folder / name, properties, notes);
+    SiteReader(properties, notes).read(folder / name);
     found = true;
   }
   if (std::error_code ignored; found || fs::exists(folder / kAllocationFileName, ignored)) return;
@@ -168,10 +168,6 @@ void read_folder(const fs::path& folder, Properties& properties, Notes& notes) {
 }
 
 }  // namespace
-
-void read_hadoop_xml(const fs::path& file, Properties& properties, Notes& notes) {
-  SiteReader(properties, notes).read(file);
-}
 
 bool is_site_folder(const fs::path& path) {
   std::error_code ignored;

@@ -12,9 +12,6 @@
 
 namespace yardage {
 
-// Adds one of Hadoop's XML files, with the local files that it includes, to `properties`.
-void read_hadoop_xml(const std::filesystem::path& file, Properties& properties, Notes& notes);
-
 inline constexpr std::string_view kAllocationFileName = "fair-scheduler.xml";
 
 // Fair Scheduler allocation files are only noted, since whether to read one depends on the properties.
@@ -30,8 +27,8 @@ bool is_site_folder(const std::filesystem::path& path);
 // Gives the properties of a file or folder that is not in Hadoop's XML, or nothing if it is not of its kind.
 using OtherSettings = std::function<std::optional<Settings>(const std::filesystem::path&)>;
 
-// Reads files and configuration folders in order, so that later values win unless earlier ones are final. Of a folder
-// it reads what a ResourceManager and SLS would.
+// Reads files, with the local files that they include, and configuration folders. Later values win unless earlier ones
+// are final. Of a folder it reads what a ResourceManager and SLS would.
 SiteFiles read_site_files(std::span<const std::filesystem::path> paths, Notes& notes, const OtherSettings& other = {});
 
 }  // namespace yardage

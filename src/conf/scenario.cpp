@@ -13,6 +13,7 @@
 #include "conf/keys.h"
 #include "conf/node_list.h"
 #include "conf/resource_types.h"
+#include "conf/site_key_audit.h"
 
 namespace yardage {
 namespace {
@@ -87,11 +88,7 @@ void check_changes(Scenario& scenario) {
   for (const ClusterEvent& event : scenario.fleet.events) {
     if (event.settings.empty()) continue;
     changed = after_event(changed ? *changed : scenario, event);
-    for (const auto& [key, value] : event.settings) {
-      const auto ignored = changed->notes.ignored_keys.find(key);
-      if (ignored == changed->notes.ignored_keys.end()) continue;
-      throw InputError(key, "nothing reads it", ignored->second.substr(0, ignored->second.find_last_not_of('.') + 1));
-    }
+    for (const auto& [key, value] : event.settings) require_read(changed->notes, key);
     for (const std::string& warning : changed->notes.warnings) {
       if (!std::ranges::contains(scenario.notes.warnings, warning)) scenario.notes.warnings.push_back(warning);
     }

@@ -4,11 +4,11 @@
 #include <array>
 #include <format>
 
+#include "base/error.h"
 #include "base/words.h"
 #include "conf/capacity/monitors.h"
-#include "conf/fair/keys.h"
 #include "conf/keys.h"
-#include "conf/scenario.h"
+#include "conf/scheduler_keys.h"
 
 namespace yardage {
 namespace {
@@ -97,21 +97,17 @@ void warn_of_slips(const Properties& all, Notes& notes) {
 }
 
 void warn_of_other_schedulers_keys(const Properties& all, Notes& notes) {
-  constexpr auto kOwners = std::to_array<std::pair<std::string_view, SchedulerKind>>({
-      {"yarn.scheduler.capacity.", SchedulerKind::kCapacity},
-      {"yarn.resourcemanager.monitor.capacity.", SchedulerKind::kCapacity},
-      {"yarn.resourcemanager.scheduler.monitor.", SchedulerKind::kCapacity},
-      {"yarn.scheduler.fair.", SchedulerKind::kFair},
-      {kFairPrefix, SchedulerKind::kFair},
-  });
-  for (const auto& [prefix, owner] : kOwners) {
-    if (owner == read_scheduler_kind(all)) continue;
-    for (const std::string& key : all.keys_with_prefix(prefix)) {
-      if (!is_option(all.place(key))) continue;
-      notes.ignore(
-          key, std::format("{} {} has no effect without --scheduler {}.", all.place(key), key, scheduler_name(owner)));
-    }
+  for (const std::string& key : all.keys_with_prefix("")) {
+    const std::optional<SchedulerKind> owner = owner_of(key);
+    if (!owner || !is_option(all.place(key)) || owner == read_scheduler_kind(all)) continue;
+    notes.ignore(
+        key, std::format("{} {} has no effect without --scheduler {}.", all.place(key), key, scheduler_name(*owner)));
   }
+}
+
+void require_read(const Notes& notes, const std::string& key) {
+  const auto ignored = notes.ignored_keys.find(key);
+  if (ignored != notes.ignored_keys.end()) throw InputError(key, "nothing reads it", ignored->second);
 }
 
 }  // namespace yardage

@@ -17,4 +17,7 @@ void warn_of_slips(const Properties& all, Notes& notes);
 // Warns of each -D that only another scheduler would read. Files often hold the settings of both.
 void warn_of_other_schedulers_keys(const Properties& all, Notes& notes);
 
+// Throws InputError if a scenario's notes say that the key is ignored, as one is that is misspelt or names no queue.
+void require_read(const Notes& notes, const std::string& key);
+
 }  // namespace yardage

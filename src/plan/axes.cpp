@@ -9,9 +9,9 @@
 #include "base/numbers.h"
 #include "base/quantities.h"
 #include "base/words.h"
-#include "conf/capacity/keys.h"
-#include "conf/fair/keys.h"
 #include "conf/keys.h"
+#include "conf/scheduler_keys.h"
+#include "conf/site_key_audit.h"
 #include "plan/levers.h"
 #include "plan/shaping.h"
 
@@ -62,8 +62,7 @@ Variant read_part(const Axis& axis, const std::string& value, const Scenario& ba
       !word.contains('.') && !meant.empty() && !base.properties.is_referred_to(axis.name)) {
     throw InputError(place_of(axis.name), "is not something to vary", std::format("Try {}", meant));
   }
-  if (!axis.name.starts_with("root.")) return setting(axis.name, value);
-  return setting(base.fair ? fair_key(axis.name) : capacity_key(axis.name), value);
+  return setting(full_key(axis.name, base.scheduler), value);
 }
 
 // The queue whose percentage the key sets, or nothing.
@@ -140,7 +139,7 @@ void Grid::require_use(const Study& study) const {
       if (tried.insert(scenario.scheduler).second)
         std::erase_if(unread, [&](const std::string& key) { return !scenario.notes.ignored_keys.contains(key); });
       if (unread.empty()) return;
-      require_read(scenario, unread.front());
+      require_read(scenario.notes, unread.front());
     } catch (const InputError&) {
       if (!refusal || !tried.empty()) refusal = std::current_exception();
     }

@@ -103,15 +103,16 @@ class Comparer {
       const auto ranged = [&](std::size_t side, const auto& figure) {
         return Ranged::over(*sides_[side], [&](const Trial& trial) { return figure(trial, jobs[side]); });
       };
-      const auto mean = [](const Trial& trial, const std::vector<JobId>& ids) { return waits_of(trial, ids).mean_ms; };
-      const auto p95 = [](const Trial& trial, const std::vector<JobId>& ids) { return waits_of(trial, ids).p95_ms; };
+      const auto p95 = [](const Trial& trial, const std::vector<JobId>& ids) {
+        return std::max<TimeMs>(spread_of(waits_of(trial, ids)).p95_ms, 0);
+      };
       const auto unfinished = [](const Trial& trial, const std::vector<JobId>& ids) {
         return std::ranges::count_if(ids, [&](JobId job) { return trial.run.jobs[job].state != JobState::kFinished; });
       };
       // A rejected job does not wait, so finishing comes first.
       const int by_finishing = ranged(0, unfinished).side_of(ranged(1, unfinished), 1);
-      const Ranged before = ranged(0, mean);
-      const Ranged after = ranged(1, mean);
+      const Ranged before = ranged(0, mean_wait_of);
+      const Ranged after = ranged(1, mean_wait_of);
       const int side = by_finishing != 0 ? by_finishing : before.side_of(after, kLeastMs);
       const std::string how =
           by_finishing != 0
@@ -257,11 +258,7 @@ void tell_overall(const std::vector<std::string>& names, const std::vector<Trial
 Page::Plot wait_plot(const std::vector<std::string>& names, const std::vector<Trials>& runs) {
   Page::Plot plot{"Wait", "percentile of jobs", true};
   for (const auto [name, trials] : std::views::zip(names, runs)) {
-    std::vector<TimeMs> waits_ms;
-    for (const JobId job : jobs_under(trials.front(), "root")) {
-      if (const JobResult& result = trials.front().run.jobs[job]; result.state != JobState::kRejected)
-        waits_ms.push_back(result.wait_ms);
-    }
+    std::vector<TimeMs> waits_ms = waits_of(trials.front(), jobs_under(trials.front(), "root"));
     if (waits_ms.empty()) continue;
     std::ranges::sort(waits_ms);
     Page::Plot::Series& series = plot.series.emplace_back(name);

@@ -70,7 +70,7 @@ Subject find_subject(const Trial& trial, std::string_view name) {
 }
 
 double mean_wait_ms(const Trial& trial, std::span<const JobId> jobs) {
-  return static_cast<double>(waits_of(trial, jobs).mean_ms);
+  return static_cast<double>(mean_wait_of(trial, jobs));
 }
 
 std::string time_words(double time_ms) { return brief_duration(std::llround(std::abs(time_ms))); }

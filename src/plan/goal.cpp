@@ -194,12 +194,18 @@ std::optional<TimeMs> figure_of_job(const Goal& goal, const Trial& trial, JobId 
   return result.finish_ms - (goal.measure == Measure::kRunTime ? result.start_ms : job.submit_ms);
 }
 
-Spread waits_of(const Trial& trial, std::span<const JobId> jobs) {
+std::vector<TimeMs> waits_of(const Trial& trial, std::span<const JobId> jobs) {
   std::vector<TimeMs> waits_ms;
   for (const JobId job : jobs) {
     if (trial.run.jobs[job].state != JobState::kRejected) waits_ms.push_back(trial.run.jobs[job].wait_ms);
   }
-  return spread_of(waits_ms.empty() ? std::vector<TimeMs>{0} : std::move(waits_ms));
+  return waits_ms;
+}
+
+TimeMs mean_wait_of(const Trial& trial, std::span<const JobId> jobs) {
+  const std::vector<TimeMs> waits_ms = waits_of(trial, jobs);
+  if (waits_ms.empty()) return 0;
+  return std::llround(std::ranges::fold_left(waits_ms, 0.0, std::plus()) / static_cast<double>(waits_ms.size()));
 }
 
 Verdict judge(std::span<const Goal> goals, const Trial& trial) {

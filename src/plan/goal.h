@@ -52,8 +52,9 @@ std::optional<TimeMs> figure_of_job(const Goal& goal, const Trial& trial, JobId 
 Verdict judge(std::span<const Goal> goals, const Trial& trial);
 // The jobs that count, of a queue and those below it.
 std::vector<JobId> jobs_under(const Trial& trial, std::string_view queue);
-// Of those that were not rejected. All is zero if none is left.
-Spread waits_of(const Trial& trial, std::span<const JobId> jobs);
+// Of those that were not rejected. The mean of none is zero.
+std::vector<TimeMs> waits_of(const Trial& trial, std::span<const JobId> jobs);
+TimeMs mean_wait_of(const Trial& trial, std::span<const JobId> jobs);
 nlohmann::ordered_json verdict_json(std::span<const Goal> goals, const Verdict& verdict);
 
 }  // namespace yardage

@@ -34,8 +34,7 @@ class Describer {
         scenario_(scenario),
         workload_(*trial.workload),
         job_(workload_.jobs[job]),
-        leaf_(trial.run.queues[trial.run.jobs[job].queue]),
-        guarantee_(as_it_was(leaf_).guarantee) {}
+        leaf_(trial.run.queues[trial.run.jobs[job].queue]) {}
 
   Limit describe(WaitReason reason) && {
     if (reason == kAppLimit) {
@@ -57,6 +56,7 @@ class Describer {
     const auto then = std::ranges::find(scene_.queues, queue.path, &QueueResult::path);
     return then == scene_.queues.end() ? queue : *then;
   }
+  const Resources& guarantee() const { return as_it_was(leaf_).guarantee; }
   Filter in(const QueueResult& queue) const {
     return [this, &queue](const Holder& holder) { return is_under(trial_.run.queues[holder.queue].path, queue.path); };
   }
@@ -151,7 +151,7 @@ class Describer {
   void master_limit(bool per_user) {
     const Filter filter = per_user ? of_user(in(leaf_)) : in(leaf_);
     const Resources held = sum(filter, &Holder::master);
-    choose_type(held, scene_.master_limit.value_or(guarantee_));
+    choose_type(held, scene_.master_limit.value_or(guarantee()));
     const std::string masters =
         std::format("{}{} {} {}", count_of(count(filter), "master"), per_user ? " of " + user() : "",
                     count(filter) == 1 ? "holds" : "hold", words(held));
@@ -188,13 +188,13 @@ class Describer {
 
   void user_limit() {
     const Resources held = sum(of_user(in(leaf_)));
-    choose_type(held, guarantee_);
+    choose_type(held, guarantee());
     const QueueSettings* queue = listed(leaf_);
     const double factor = queue == nullptr ? 1 : queue->user_limit_factor;
-    const double most = factor * static_cast<double>(guarantee_[type_]);
+    const double most = factor * static_cast<double>(guarantee()[type_]);
     if (factor > 0 && static_cast<double>(held[type_] + scene_.wanted[type_]) >= most) {
       limit_ = {std::format("{} holds {}, and one user may have {:g} times the queue's guarantee of {}.", user(),
-                            words(held), factor, words(guarantee_)),
+                            words(held), factor, words(guarantee())),
                 key(leaf_.path, "user-limit-factor", "")};
       return list_holders(of_user(in(leaf_)), By::kJob);
     }
@@ -216,9 +216,9 @@ class Describer {
     const std::string next = words(scene_.wanted);
     // Under the Fair Scheduler's default policy, a queue has a share of memory alone.
     const std::string against =
-        guarantee_[type_] == 0
+        guarantee()[type_] == 0
             ? ""
-            : std::format(" against a {} of {}", scenario_.fair ? "fair share" : "guarantee", words(guarantee_));
+            : std::format(" against a {} of {}", scenario_.fair ? "fair share" : "guarantee", words(guarantee()));
     const std::string detail = reason == kNoNodeFits ? std::format("no free node has {} in one piece", next)
                                : reason == kLabel    ? std::format("no node with the job's label has {} free", next)
                                : reason == kLocality ? "the job turns down nodes far from its data"
@@ -240,7 +240,6 @@ class Describer {
   const Workload& workload_;
   const Job& job_;
   const QueueResult& leaf_;
-  Resources guarantee_;
   std::size_t type_ = kMemory;
   Limit limit_;
 };

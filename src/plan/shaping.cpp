@@ -1,37 +1,19 @@
 #include "plan/shaping.h"
 
-#include <re2/re2.h>
 #include <format>
 
 #include "base/error.h"
 #include "base/quantities.h"
 #include "base/words.h"
-#include "conf/fleet_settings.h"
 
 namespace yardage {
 namespace {
 
 using namespace shaping_key;
 
-constexpr std::string_view kHowToWriteTimes = "Write such as 2024-04-16T05:00, or 6h for that long into the trace";
-
 [[noreturn]] void refuse(const Properties& properties, std::string_view key, std::string_view cause,
                          std::string_view remedy) {
   throw InputError(properties.place(key), std::format("\"{}\" {}", properties.get_trimmed(key, ""), cause), remedy);
-}
-
-// How long after the workload's beginning, which may be less than zero. Nothing if the text is no date.
-std::optional<TimeMs> read_date(const Properties& properties, std::string_view key, std::string_view text,
-                                TimeMs origin_ms) {
-  const TimeZone zone = read_time_zone(properties).value_or(TimeZone());
-  const std::optional<TimeMs> date_ms = parse_typed_date(text, DateOrder::kDayFirst, zone);
-  const std::optional<TimeMs> other_ms = parse_typed_date(text, DateOrder::kMonthFirst, zone);
-  if (!date_ms && !other_ms) return std::nullopt;
-  if (date_ms && other_ms && date_ms != other_ms)
-    refuse(properties, key, "could have the day or the month first", kHowToWriteTimes);
-  if (!is_date(origin_ms))
-    refuse(properties, key, "has a date, and the trace has none", "Write such as 6h for that long into the trace");
-  return std::max(date_ms, other_ms).value_or(0) - origin_ms;
 }
 
 std::optional<TimeMs> read_moment(const Properties& properties, std::string_view key, TimeMs origin_ms) {
@@ -52,30 +34,6 @@ std::vector<Named> read_names(const Properties& properties, std::string_view key
 }
 
 }  // namespace
-
-std::optional<TimeZone> read_time_zone(const Properties& properties) {
-  if (!properties.contains(kTimeZone)) return std::nullopt;
-  const std::optional<TimeZone> zone = TimeZone::named(properties.get_trimmed(kTimeZone, ""));
-  if (!zone) refuse(properties, kTimeZone, "is not a time zone", "Write such as Europe/Berlin, UTC or +02:00");
-  return zone;
-}
-
-void count_events_from(TimeMs origin_ms, Properties& properties) {
-  static const RE2 event(R"((?i)\s*(?:at\s+)?(.*?)\s+((?:fail|decommission|reclaim|set)\s.*))");
-  std::string events;
-  bool any = false;
-  for (const std::string& text : listed_events(properties)) {
-    std::string when;
-    std::string what;
-    const std::optional<TimeMs> time_ms =
-        RE2::FullMatch(text, event, &when, &what) ? read_date(properties, kEventsKey, when, origin_ms) : std::nullopt;
-    if (time_ms && *time_ms < 0)
-      refuse(properties, kEventsKey, "has a date before the trace begins", "Check the date, and --time-zone");
-    events += (time_ms ? std::format("{}ms {}", *time_ms, what) : text) + ";";
-    any |= time_ms.has_value();
-  }
-  if (any) properties.set(kEventsKey, events, properties.place(kEventsKey));
-}
 
 Shaping read_shaping(const Properties& properties, TimeMs origin_ms) {
   Shaping shaping{.since_ms = read_moment(properties, kSince, origin_ms),

@@ -11,11 +11,6 @@
 #include "plan/shaping.h"
 
 namespace yardage {
-namespace {
-
-std::string_view without_full_stop(std::string_view text) { return text.substr(0, text.find_last_not_of('.') + 1); }
-
-}  // namespace
 
 RunSetup setup_of(const Scenario& scenario) {
   std::set<std::string_view> racks;
@@ -38,7 +33,7 @@ RunSetup setup_of(const Scenario& scenario) {
 
 Trial required(TrialOrError trial, std::string_view place) {
   if (trial) return *std::move(trial);
-  throw InputError(place, "cannot be run", without_full_stop(trial.error()));
+  throw InputError(place, "cannot be run", trial.error());
 }
 
 std::shared_ptr<const Workload> shaped(std::shared_ptr<const Workload> workload, const Properties& properties,
@@ -53,6 +48,14 @@ std::shared_ptr<const Workload> renamed(std::shared_ptr<const Workload> workload
   const auto copy = std::make_shared<Workload>(*workload);
   rename_queues(renames, *copy);
   return copy;
+}
+
+Inputs assemble_inputs(std::shared_ptr<const Workload> workload, GivenSettings given, std::optional<NodeList> nodes,
+                       std::uint64_t seed) {
+  Inputs inputs;
+  inputs.scenario = assemble_scenario(std::move(given), std::move(nodes), *workload, seed, inputs.renames);
+  inputs.workload = renamed(std::move(workload), inputs.renames);
+  return inputs;
 }
 
 Study::Study(std::shared_ptr<const Workload> unshaped, GivenSettings given, std::optional<NodeList> nodes,
@@ -73,11 +76,8 @@ Inputs Study::assemble(const Variant& variant, std::uint64_t seed) const {
   // A cluster that was sized from the load must not grow with it.
   if (!nodes && reshapes) nodes = nodes_like(base_.scenario, base_.scenario.cluster.nodes.size());
 
-  Inputs inputs{shaped(given_->unshaped, settings.properties, seed)};
-  count_events_from(inputs.workload->origin_ms, settings.properties);
-  inputs.scenario = assemble_scenario(std::move(settings), std::move(nodes), *inputs.workload, seed, inputs.renames);
-  inputs.workload = renamed(inputs.workload, inputs.renames);
-  return inputs;
+  std::shared_ptr<const Workload> workload = shaped(given_->unshaped, settings.properties, seed);
+  return assemble_inputs(std::move(workload), std::move(settings), std::move(nodes), seed);
 }
 
 bool Study::knows_nodes() const {
@@ -141,12 +141,6 @@ std::vector<TrialOrError> Study::run(std::span<const Variant> variants, const Pr
     }
   });
   return trials;
-}
-
-void require_read(const Scenario& scenario, const std::string& key) {
-  const auto ignored = scenario.notes.ignored_keys.find(key);
-  if (ignored != scenario.notes.ignored_keys.end())
-    throw InputError(key, "nothing reads it", without_full_stop(ignored->second));
 }
 
 NodeList nodes_like(const Scenario& scenario, std::size_t count) {

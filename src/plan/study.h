@@ -48,6 +48,10 @@ std::shared_ptr<const Workload> shaped(std::shared_ptr<const Workload> workload,
                                        std::uint64_t seed);
 std::shared_ptr<const Workload> renamed(std::shared_ptr<const Workload> workload, const QueueRenames& renames);
 
+// For a workload that has been shaped. Whatever the settings leave open is assumed.
+Inputs assemble_inputs(std::shared_ptr<const Workload> workload, GivenSettings given, std::optional<NodeList> nodes,
+                       std::uint64_t seed);
+
 class FarmedRuns;
 
 // Makes any number of runs from traces that were read once. Its const calls may be made from several threads.
@@ -92,9 +96,6 @@ class Study {
   std::shared_ptr<FarmedRuns> farmed_;
   std::pair<std::string, SchedulerMaker> own_ = {"", make_scheduler};
 };
-
-// Throws InputError if the scenario ignores the key, as it does one that is misspelt or names no queue.
-void require_read(const Scenario& scenario, const std::string& key);
 
 // `count` nodes in the same mix as the cluster's, which keep their names as far as they go.
 NodeList nodes_like(const Scenario& scenario, std::size_t count);

@@ -17,6 +17,27 @@ std::size_t scheduled_types(const RunSetup& setup) {
   return setup.counts_every_resource ? setup.resource_names.size() : 1;
 }
 
+JobFigures figures_of(std::span<const JobResult* const> jobs) {
+  JobFigures figures{.jobs = std::ssize(jobs)};
+  std::vector<TimeMs> waits_ms;
+  std::vector<TimeMs> run_times_ms;
+  for (const JobResult* job : jobs) {
+    ++figures.by_state[static_cast<std::size_t>(job->state)];
+    if (job->state == JobState::kRejected) continue;
+    waits_ms.push_back(job->wait_ms);
+    if (job->start_ms != kNoTime && job->finish_ms != kNoTime) run_times_ms.push_back(job->finish_ms - job->start_ms);
+    std::ranges::transform(figures.wait_by_reason_ms, job->wait_by_reason_ms, figures.wait_by_reason_ms.begin(),
+                           std::plus());
+    figures.containers_preempted += job->containers_preempted;
+    figures.containers_lost += job->containers_lost;
+    figures.restarts += job->restarts;
+    std::ranges::transform(figures.lost, job->lost, figures.lost.begin(), std::plus());
+  }
+  figures.wait = spread_of(std::move(waits_ms));
+  figures.run_time = spread_of(std::move(run_times_ms));
+  return figures;
+}
+
 std::vector<QueueSummary> summarize_queues(const RunResult& run, std::span<const JobResult* const> jobs,
                                            const RunSetup& setup, TimeMs makespan_ms) {
   std::vector<std::vector<const JobResult*>> members(run.queues.size());
@@ -122,27 +143,6 @@ void add_reservations(const RunResult& run, Summary& summary) {
 }
 
 }  // namespace
-
-JobFigures figures_of(std::span<const JobResult* const> jobs) {
-  JobFigures figures{.jobs = std::ssize(jobs)};
-  std::vector<TimeMs> waits_ms;
-  std::vector<TimeMs> run_times_ms;
-  for (const JobResult* job : jobs) {
-    ++figures.by_state[static_cast<std::size_t>(job->state)];
-    if (job->state == JobState::kRejected) continue;
-    waits_ms.push_back(job->wait_ms);
-    if (job->start_ms != kNoTime && job->finish_ms != kNoTime) run_times_ms.push_back(job->finish_ms - job->start_ms);
-    std::ranges::transform(figures.wait_by_reason_ms, job->wait_by_reason_ms, figures.wait_by_reason_ms.begin(),
-                           std::plus());
-    figures.containers_preempted += job->containers_preempted;
-    figures.containers_lost += job->containers_lost;
-    figures.restarts += job->restarts;
-    std::ranges::transform(figures.lost, job->lost, figures.lost.begin(), std::plus());
-  }
-  figures.wait = spread_of(std::move(waits_ms));
-  figures.run_time = spread_of(std::move(run_times_ms));
-  return figures;
-}
 
 TimeMs percentile_of(std::span<const TimeMs> sorted_ms, double percent) {
   const auto rank = static_cast<std::size_t>(std::ceil(static_cast<double>(sorted_ms.size()) * percent / 100 - 1e-9));

@@ -108,7 +108,6 @@ struct Summary {
 // Leaves out the warm-up.
 Summary summarize(const Workload& workload, const RunResult& run, RunSetup setup);
 
-JobFigures figures_of(std::span<const JobResult* const> jobs);
 // By nearest rank, of values that are sorted and not empty.
 TimeMs percentile_of(std::span<const TimeMs> sorted_ms, double percent);
 

@@ -22,6 +22,16 @@ std::string_view queue_of(const Workload& workload, const Job& job) {
   return job.queue == kNoName ? std::string_view("default") : workload.names[job.queue];
 }
 
+// Whether a job that names `queue` belongs to `wanted`, which may be its parent. Either may be a path or its last part.
+bool is_in_queue(std::string_view queue, std::string_view wanted) {
+  const auto dotted = [](std::string_view path) {
+    return std::format(".{}.", path.substr(path.starts_with("root.") ? 5 : 0));
+  };
+  const bool is_short = !queue.contains('.');
+  return wanted == "root" || dotted(queue).contains(dotted(wanted)) ||
+         (is_short && dotted(wanted).ends_with(dotted(queue)));
+}
+
 // Tells the jobs of some queues or users from the rest.
 class Selector {
  public:
@@ -162,15 +172,6 @@ class Shaper {
 };
 
 }  // namespace
-
-bool is_in_queue(std::string_view queue, std::string_view wanted) {
-  const auto dotted = [](std::string_view path) {
-    return std::format(".{}.", path.substr(path.starts_with("root.") ? 5 : 0));
-  };
-  const bool is_short = !queue.contains('.');
-  return wanted == "root" || dotted(queue).contains(dotted(wanted)) ||
-         (is_short && dotted(wanted).ends_with(dotted(queue)));
-}
 
 Workload shape(const Workload& workload, const Shaping& shaping, std::uint64_t seed) {
   return Shaper(workload, shaping, seed).shape();

@@ -36,7 +36,4 @@ struct Shaping {
 // or if no job is left.
 Workload shape(const Workload& workload, const Shaping& shaping, std::uint64_t seed);
 
-// Whether a job that names `queue` belongs to `wanted`, which may be its parent. Either may be a path or its last part.
-bool is_in_queue(std::string_view queue, std::string_view wanted);
-
 }  // namespace yardage

@@ -63,8 +63,8 @@ void run_site(GivenSettings given) {
   builder.add_tasks(2, kSecondMs);
   Workload workload = builder.finish();
   given.properties.set("yardage.stuck-after-ms", "20000", "-D");
-  count_events_from(kMaxTimeMs / 4, given.properties);
-  read_shaping(given.properties, kMaxTimeMs / 4);
+  workload.origin_ms = kMaxTimeMs / 4;
+  read_shaping(given.properties, workload.origin_ms);
   const Scenario scenario = assemble_scenario(std::move(given), parse_cluster_spec("2x8g:8c"), workload, 1);
   if (!scenario.fleet.autoscaling) simulate(workload, scenario, {.progress = briefly()});
 }

@@ -39,6 +39,5 @@ std::int64_t for_each_batch(const Reading& reading, const BatchRules& rules,
 std::optional<double> parse_real(std::string_view text);
 // The shortest that reads back the same, with Java's words for infinity and NaN.
 void append_real(double value, std::string& text);
-// Short enough for a message.
 
 }  // namespace yardage::matrix
