@@ -123,6 +123,8 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
     raise("InputError", error);
   } catch (const UsageError& error) {
     raise("InputError", error);
+  } catch (const FarmInputError& error) {
+    raise("InputError", error);
   } catch (const FarmError& error) {
     raise("SparkError", error);
   } catch (const std::system_error& error) {

@@ -53,7 +53,9 @@ class PythonFarm final : public Farm {
     try {
       return call();
     } catch (const nb::python_error& error) {
-      throw FarmError(nb::str(error.value()).c_str());
+      const std::string message = nb::str(error.value()).c_str();
+      if (error.matches(nb::module_::import_("yardage._errors").attr("InputError"))) throw FarmInputError(message);
+      throw FarmError(message);
     }
   }
 

@@ -54,9 +54,8 @@ def run_matrix(
     An input is a file, a number, a SciPy sparse matrix, or an array, of which one dimension makes a column and
     masked cells are NaN.
 
-    Results that `outputs` names are
-    written to those files, and the others are returned as arrays of two dimensions. Arrays pass through temporary
-    files. With `spark`, those lie in the current folder, which every executor must see.
+    Results that `outputs` names are written to those files, and the others are returned as arrays of two dimensions.
+    Arrays pass through temporary files. With `spark`, those lie in the current folder, which every executor must see.
     """
     with tempfile.TemporaryDirectory(prefix=".yardage-", dir=None if spark is None else Path.cwd()) as folder:
         files: dict[str, object] = {}

@@ -55,3 +55,14 @@ def test_large_matrices_never_reach_the_driver(tmp_path, output):
     assert farm.to_driver + sum(map(len, farm.shares)) < y.nbytes / 10
     assert len(list(tmp_path.glob(f"{output}/part-*"))) == (3 if parts else 0)
     assert not list(tmp_path.glob(".*"))
+
+
+def test_bad_input_in_a_task_is_told_from_a_failure_of_the_farm(tmp_path):
+    (tmp_path / "x.csv").write_text("1,2\n3,4\n5,oops\n")
+    job = ["matrix", "run", "-e", "Y = X + 1", "--in", "X=x.csv"]
+    with pytest.raises(yd.InputError, match=r"x\.csv:3"):
+        PlainFarm().ask(*job)
+    broken = PlainFarm()
+    broken.share = lambda _: 1 / 0
+    with pytest.raises(yd.SparkError, match="division by zero"):
+        broken.ask(*job)

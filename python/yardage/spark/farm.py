@@ -11,7 +11,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 from yardage import _core
-from yardage._errors import InputError, SparkError
+from yardage._errors import Error, InputError, SparkError
 from yardage.spark.task import Job, Record, run_task
 
 if TYPE_CHECKING:
@@ -24,17 +24,17 @@ def _taken_by(stage: int, records: Iterable[Record]) -> Iterator[tuple[int, byte
     return ((task, record) for taker, task, record in records if taker == stage)
 
 
-def _cause(error: Exception) -> str:
-    """The last word of Python in an executor, or else the first of Java."""
+def _cause(error: Exception) -> Error:
+    """What an executor raised, or else the first word of Java. Only a traceback's text comes back through the JVM."""
     text = str(error)
-    if own := re.search(r"^yardage[.\w]*Error: (.*)", text, re.MULTILINE):
-        return own[1]
+    if refusal := re.search(rf"^{InputError.__module__}\.{InputError.__name__}: (.*)", text, re.MULTILINE):
+        return InputError(refusal[1])
     if "No module named 'yardage'" in text:
-        return "Spark's executors lack the package yardage. docs/spark.md shows how to ship it."
+        return SparkError("Spark's executors lack the package yardage. docs/spark.md shows how to ship it.")
     lines = (
         re.findall(r"^(?:: )?([\w.]*(?:Error|Exception): .+)", text, re.MULTILINE) or text.splitlines() or [repr(error)]
     )
-    return f"Spark failed: {lines[0]}"
+    return SparkError(f"Spark failed: {lines[0]}")
 
 
 class Farm:
@@ -48,18 +48,15 @@ class Farm:
         self._shares: list[Any] = []
         self._stages: dict[int, Any] = {}
         self._cancelled = False
-        self._bad_input = False
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, _kind: object, error: object, _trace: object) -> None:
+    def __exit__(self, *_error: object) -> None:
         for stage in list(self._stages):
             self.release(stage)
         for share in self._shares:
             share.destroy()
-        if isinstance(error, SparkError) and self._bad_input:
-            raise InputError(str(error)) from None
 
     @property
     def _context(self) -> SparkContext:
@@ -103,8 +100,7 @@ class Farm:
         try:
             return [record for _, record in made.mapPartitions(partial(_taken_by, DRIVER)).collect()]
         except Exception as error:
-            self._bad_input |= "yardage._errors.InputError: " in str(error)
-            raise SparkError(_cause(error)) from error
+            raise _cause(error) from error
 
     def release(self, stage: int) -> None:
         self._stages.pop(stage).unpersist()
