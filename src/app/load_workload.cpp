@@ -67,6 +67,13 @@ SwimModel swim_model(const Properties& properties) {
   return model;
 }
 
+void refuse_url(const std::filesystem::path& trace) {
+  if (std::error_code ignored; !trace.native().contains("://") || std::filesystem::exists(trace, ignored)) return;
+  throw InputError(trace.string(), "is a URL, and only local files are read",
+                   trace.native().starts_with("http") ? "Save a ResourceManager's records with yardage capture"
+                                                      : "Copy it here first, as with hdfs dfs -get");
+}
+
 std::string first_fault(const Notes& notes) {
   const auto skipped =
       std::ranges::find_if(notes.warnings, [](const std::string& warning) { return warning.starts_with("Skipped "); });
@@ -114,6 +121,7 @@ void for_each_source(const WorkloadOptions& options, const Properties& propertie
     throw InputError("--format", std::format("\"{}\" is not a format", printable(options.format)),
                      "Choose among " + list_some(trace_format_names()));
   }
+  for (const std::filesystem::path& trace : options.traces) refuse_url(trace);
   const std::vector<Source> sources = find_sources(options.traces, chosen, notes);
   double done = 0;
   const auto on_update = [&](double fraction) {

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/numbers.h"
 #include "base/paths.h"
 #include "base/staged_output.h"
 #include "conf/keys.h"
@@ -68,6 +69,11 @@ std::optional<NodeList> load_site(const SimulateOptions& options, GivenSettings&
   for (const fs::path& file : options.reservations)
     std::ranges::move(read_reservations(file), std::back_inserter(given.reservations));
   if (options.cluster) return parse_cluster_spec(*options.cluster);
+  if (std::error_code ignored;
+      options.nodes && parse_number<int>(options.nodes->native()) && !fs::exists(*options.nodes, ignored)) {
+    throw InputError("--nodes " + options.nodes->string(), "takes a file, and not a count",
+                     std::format("Write such as --cluster {}x128g:32c", options.nodes->string()));
+  }
   return options.nodes.transform(load_node_file);
 }
 

@@ -24,7 +24,17 @@ std::pair<CLI::App&, State&> add_command(CLI::App& parent, Action& chosen, const
 
 // An unset shell variable must not quietly mean the current folder or no option.
 std::string refuse_empty(const std::string& value);
+// These two are for `transform`. The second takes any letter case, and gives the name as it is listed.
+CLI::Validator whole_number(std::int64_t least, std::int64_t most);
+CLI::Validator one_of(std::vector<std::string> names);
 
+// "Try" and the name that `word` is a slip for, or else all of them.
+std::string suggest(std::string_view word, const std::vector<std::string>& names);
+
+CLI::Option* add_count(CLI::App& command, const std::string& name, auto& count, std::int64_t least, std::int64_t most,
+                       const std::string& purpose) {
+  return command.add_option(name, count, purpose)->transform(whole_number(least, most))->option_text("N");
+}
 void add_settings(CLI::App& command, SettingsOptions& options);
 void add_traces(CLI::App& command, WorkloadOptions& options, SettingsOptions& settings);
 // Traces, settings and shaping.

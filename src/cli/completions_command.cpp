@@ -97,7 +97,7 @@ void add_completions_command(CLI::App& app, Action& chosen) {
       "  source <(yardage completions bash)", print);
   command.add_option("SHELL", arguments.shell, "bash, zsh or fish")
       ->required()
-      ->check(CLI::IsMember({"bash", "zsh", "fish"}))
+      ->transform(one_of({"bash", "zsh", "fish"}))
       ->option_text(" ");
   command.parse_complete_callback([&app, &tree = arguments.tree] { add_words(app, "", tree); });
 }

@@ -165,7 +165,7 @@ void add_estimate(CLI::App& app, Action& chosen) {
   };
   CLI::Option* method =
       command.add_option_function<std::string>("--method", set_method, "lp (default), or a flat peak or mean")
-          ->transform(CLI::IsMember(methods, CLI::ignore_case))
+          ->transform(one_of(methods))
           ->option_text("NAME");
   const auto set_cover = [&request](const std::string& text) {
     request.how = {EstimateMethod::kCover, parse_share(text)};
@@ -202,9 +202,7 @@ void add_serve(CLI::App& app, Action& chosen) {
       with_store(add_command(app, chosen, "serve", "Stand in for Hadoop's Resource Estimator Service",
                              "  yardage serve --log-root /var/log/hadoop-yarn", serve_command));
   ServeOptions& options = arguments.serve;
-  command.add_option("--port", options.port, "By default 9998, or as configured; 0 for any that is free")
-      ->check(CLI::Range(0, 65535))
-      ->option_text("N");
+  add_count(command, "--port", options.port, 0, 65535, "By default 9998, or as configured; 0 for any that is free");
   command.add_option("--host", options.host, "The address; any but loopback needs a token (default 127.0.0.1)")
       ->check(refuse_empty)
       ->type_name("ADDRESS");
@@ -215,8 +213,7 @@ void add_serve(CLI::App& app, Action& chosen) {
   command.add_option("--log-root", options.log_root, "The only folder from which clients may have logs read")
       ->check(refuse_empty)
       ->type_name("DIR");
-  command.add_option("--max-upload", options.most_upload_mb, "The largest body (default 256)")
-      ->check(CLI::Range(1, 1 << 20))
+  add_count(command, "--max-upload", options.most_upload_mb, 1, 1 << 20, "The largest body (default 256)")
       ->option_text("MB");
   add_pattern(command, arguments.settings);
   add_settings(command, arguments.settings);

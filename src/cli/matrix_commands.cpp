@@ -1,5 +1,9 @@
 // The commands on matrices: run, info, convert and opcodes.
+#include <format>
+
 #include "app/matrix.h"
+#include "base/numbers.h"
+#include "base/quantities.h"
 #include "cli/commands.h"
 #include "matrix/block/grid.h"
 
@@ -46,21 +50,24 @@ Output convert_command(const Arguments& arguments, Context& context) {
   return output_of(std::move(answer), arguments.json);
 }
 
+// A bare number is in bytes. A small one was surely meant in another unit.
+std::string to_bytes(std::string& text) {
+  const std::int64_t bytes = parse_number<std::int64_t>(text).value_or(parse_memory_mb(text, 0).value_or(0) << 20);
+  if (bytes < 1'000'000 || bytes > std::int64_t{1} << 56)
+    return std::format("\"{}\" is not a size with its unit, such as 500m or 8g", text);
+  text = std::to_string(bytes);
+  return "";
+}
+
 void add_shared(CLI::App& command, Arguments& arguments) {
   MatrixResources& resources = arguments.run.resources;
-  command.add_option("--threads", resources.threads, "By default, every core")
-      ->check(CLI::Range(1, 1024))
-      ->option_text("N");
+  add_count(command, "--threads", resources.threads, 1, 1024, "By default, every core");
   command
       .add_option("--memory", resources.memory_bytes, "The budget, as 500m or 8g; beyond it, blocks spill to $TMPDIR")
-      ->transform(CLI::AsSizeValue(false))
-      ->check([](const std::string& bytes) {
-        return bytes.size() < 7 || bytes.size() > 17 ? "give a size with its unit, from 1m" : "";
-      })
+      ->transform(CLI::Validator(to_bytes, ""))
       ->option_text("SIZE");
-  command.add_option("--block-size", resources.block_size, "By default that of a binary input, or 1000")
-      ->check(CLI::Range(1, matrix::kMaxBlockSize))
-      ->option_text("N");
+  add_count(command, "--block-size", resources.block_size, 1, matrix::kMaxBlockSize,
+            "By default that of a binary input, or 1000");
   add_json(command, arguments.json);
 }
 
@@ -83,9 +90,7 @@ void add_run(CLI::App& parent, Action& chosen) {
   add_list(command, "--meta", options.settings, "NAME.KEY=VALUE",
            "For an input or output: format, rows, cols, header, sep, parts...");
   add_list(command, "--scalar", options.scalars, "NAME=NUMBER", "A number that the job names");
-  command.add_option("--job", options.printed_job, "Which of several printed jobs, from 1")
-      ->check(CLI::PositiveNumber)
-      ->option_text("N");
+  add_count(command, "--job", options.printed_job, 1, 100'000, "Which of several printed jobs, from 1");
   command.add_flag("--explain", options.explain, "Show the jobs and their instructions, and run nothing");
   command.add_option("--trace", options.trace, "Write the measured tasks, for simulate and history add")
       ->check(refuse_empty)
@@ -94,9 +99,7 @@ void add_run(CLI::App& parent, Action& chosen) {
       ->check(refuse_empty)
       ->type_name("NAME");
   command.add_option("--queue", options.queue, "Its queue in the trace")->type_name("NAME");
-  command.add_option("--reducers", options.reducers, "The most in a job")
-      ->check(CLI::Range(0, 100'000))
-      ->option_text("N");
+  add_count(command, "--reducers", options.reducers, 0, 100'000, "The most in a job");
   add_spark(command, arguments.spark)->excludes("--trace");
   add_shared(command, arguments);
 }
@@ -134,7 +137,8 @@ void add_convert(CLI::App& parent, Action& chosen) {
                                         "csv, mm, text, binary, systemds or npy; by default from the extension")
       ->type_name("FORMAT");
   command.add_option_function<std::string>("--parts", setter("parts"), "Write a folder of up to this many files")
-      ->type_name("N");
+      ->transform(whole_number(1, 10'000))
+      ->option_text("N");
   command.add_option_function<std::string>("--sep", setter("sep"), "Between CSV fields")->type_name("TEXT");
   command.add_flag_callback(
       "--header", [set = setter("header")] { set("true"); }, "Name the CSV columns C1, C2 and so on");

@@ -54,6 +54,33 @@ void add_shaping(CLI::App& command, SettingsOptions& settings) {
 
 std::string refuse_empty(const std::string& value) { return value.empty() ? "the value is empty" : ""; }
 
+CLI::Validator whole_number(std::int64_t least, std::int64_t most) {
+  const auto read = [=](std::string& text) -> std::string {
+    const std::optional<std::int64_t> number = parse_number<std::int64_t>(text);
+    if (!number || *number < least || *number > most)
+      return std::format("\"{}\" is not a whole number from {} to {}", text, least, most);
+    text = std::to_string(*number);  // CLI11 would take 010 for octal.
+    return "";
+  };
+  return {read, ""};
+}
+
+CLI::Validator one_of(std::vector<std::string> names) {
+  const auto read = [names = std::move(names)](std::string& text) -> std::string {
+    const std::string name = lower_case(text);
+    if (!std::ranges::contains(names, name))
+      return std::format("\"{}\" is not a choice. {}", text, suggest(name, names));
+    text = name;
+    return "";
+  };
+  return {read, ""};
+}
+
+std::string suggest(std::string_view word, const std::vector<std::string>& names) {
+  const std::string_view meant = closest_spelling(word, std::vector<std::string_view>(names.begin(), names.end()));
+  return std::format("Try {}", meant.empty() ? "one of " + list_some(names, names.size()) : meant);
+}
+
 CLI::Option* add_list(CLI::App& command, const std::string& name, std::vector<std::string>& list,
                       const std::string& form, const std::string& purpose) {
   return command.add_option(name, list, purpose + "; may be repeated")
@@ -85,7 +112,7 @@ void add_traces(CLI::App& command, WorkloadOptions& options, SettingsOptions& se
   command
       .add_option("--format", options.format,
                   "One of " + list_some(formats, formats.size()) + "; by default told from the content")
-      ->transform(CLI::IsMember(formats, CLI::ignore_case))
+      ->transform(one_of(formats))
       ->option_text("NAME");
   command.add_flag("--skip-invalid", options.skip_invalid, "Leave out and count invalid jobs instead of stopping");
   add_property(command, settings, "--time-zone", kTimeZoneKey, "ZONE",
@@ -117,7 +144,7 @@ void add_inputs(CLI::App& command, SimulateOptions& options) {
 void add_scenario(CLI::App& command, SimulateOptions& options) {
   add_inputs(command, options);
   command.add_option("--scheduler", options.scheduler, "capacity, fair or fifo, whatever is configured")
-      ->transform(CLI::IsMember({"capacity", "fair", "fifo"}, CLI::ignore_case))
+      ->transform(one_of({"capacity", "fair", "fifo"}))
       ->option_text("NAME");
   CLI::Option* nodes = command.add_option(
       "--nodes", options.nodes, "An SLS node file, a Rumen topology, or a ResourceManager's log or nodes reply");

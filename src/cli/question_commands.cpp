@@ -59,11 +59,6 @@ Output tune_command(const Asked<TuneOptions>& asked, Context& context) {
                "the changed files and a page");
 }
 
-void add_count(CLI::App& command, const std::string& name, auto& count, std::size_t least, std::size_t most,
-               const std::string& purpose) {
-  command.add_option(name, count, purpose)->check(CLI::Range(least, most))->option_text("N");
-}
-
 template <typename Options>
 void add_answer(CLI::App& command, Asked<Options>& asked) {
   command
@@ -114,7 +109,7 @@ void add_sweep(CLI::App& app, Action& chosen) {
       "  yardage sweep history/ --conf conf --vary root.etl.user-limit-factor=1,2,4 --vary load=1,1.5 --out sweep",
       sweep_command);
   add_list(sub, "--vary", asked.options.axes, "KEY=A,B,... REQUIRED",
-           "A property, or seed, load, scheduler, nodes or cluster")
+           "A property, or seed, load, executors, scheduler, nodes or cluster")
       ->required();
   add_goals(sub, asked.options);
   add_answer(sub, asked);

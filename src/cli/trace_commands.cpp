@@ -124,7 +124,7 @@ void add_convert(CLI::App& app, Action& chosen) {
   add_inputs(sub, arguments.options);
   sub.add_option("--to", arguments.convert_to, "The format to write, one of " + list_some(convert_format_names()))
       ->required()
-      ->transform(CLI::IsMember(convert_format_names(), CLI::ignore_case))
+      ->transform(one_of(convert_format_names()))
       ->option_text("NAME REQUIRED");
   sub.add_option("--out", arguments.convert_out, "The file or folder to write")
       ->required()
@@ -146,7 +146,7 @@ void add_slsrun(CLI::App& app, Action& chosen) {
         ->option_text("FILE,...");
   };
   CLI::Option* type = sub.add_option("--tracetype", options.workload.format, "SLS, RUMEN or SYNTH")
-                          ->transform(CLI::IsMember({"sls", "rumen", "synth"}, CLI::ignore_case))
+                          ->transform(one_of({"sls", "rumen", "synth"}))
                           ->option_text("TYPE");
   CLI::Option* location = add_list("--tracelocation", "The traces");
   CLI::Option* sls = add_list("--input-sls", "The older way to give SLS traces")->excludes(type, location);

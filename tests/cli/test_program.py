@@ -1,4 +1,4 @@
-"""Help, completions, and --spark with no Spark."""
+"""Help, bad usage, completions, and --spark with no Spark."""
 
 import re
 import subprocess
@@ -18,6 +18,45 @@ def test_every_command_has_an_example_of_itself(yardage):
     assert {("sweep",), ("matrix", "run"), ("history", "add")} < set(commands)
     for command in commands:
         assert " ".join(["yardage", *command]) in yardage(*command, "--help").stdout.partition("EXAMPLES:")[2]
+
+
+def test_help_may_be_asked_for_as_a_command(yardage):
+    assert yardage("help").stdout == yardage("--help").stdout
+    assert yardage("help", "matrix", "run").stdout == yardage("matrix", "run", "--help").stdout
+
+
+@pytest.mark.parametrize(
+    ("typed", "said"),
+    [
+        ("tune jobs --goal g --budget 1", '--budget: "1" is not a whole number from 5 to 100000'),
+        ("serve --port http", '--port: "http" is not a whole number from 0 to 65535'),
+        ("matrix convert a b --parts 0", '--parts: "0" is not a whole number from 1 to 10000'),
+        ("matrix info x --memory 512", '--memory: "512" is not a size with its unit'),
+        ("simulate jobs --scheduler Fiar", '--scheduler: "Fiar" is not a choice. Try fair'),
+        ("convert jobs --out x --to parquet", "Try one of sls, workload and wtf"),
+        ("tune jobs --gaol=g", "--gaol is not an option of tune. Try --goal"),
+        ("simulate jobs --conf", "--conf needs a value"),
+        ("simulate jobs --out a --out b", "--out may be given only once"),
+        ("compare run", "RUN needs at least 2 values"),
+        ("explain run my queue", '"queue" is an argument too many'),
+        ("history --store=x list", '"--store=x" stands before the command'),
+        ("--json simulate jobs", '"--json" stands before the command'),
+    ],
+)
+def test_bad_usage_is_told_in_the_users_terms(yardage, typed, said):
+    assert said in yardage(*typed.split(), status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("typed", "remedy"),
+    [
+        ("inspect hdfs:///spark-history", "hdfs dfs -get"),
+        ("inspect http://127.0.0.1:1/ws/v1/cluster/apps", "yardage capture"),
+        ("simulate jobs --nodes 20", "--cluster 20x"),
+    ],
+)
+def test_what_is_no_file_gets_the_remedy_that_was_meant(yardage, typed, remedy):
+    assert remedy in yardage(*typed.split(), status=1).stderr
 
 
 @pytest.mark.parametrize(
