@@ -50,6 +50,21 @@ def test_a_printed_job_runs_with_its_labels_bound_and_never_scans_a_broadcast(ya
     assert (report["jobs"], report["reduce_tasks"]) == (1, 1)
 
 
+def test_no_list_of_a_printed_job_is_passed_over(yardage, tmp_path, x):
+    arguments = ("job.txt", "--in=X=x.npy", "--in=v=v.npy", "--scalar=s=4")
+    (tmp_path / "job.txt").write_text(PRINTED.replace(" ", "\N{NO-BREAK SPACE}"))
+    np.testing.assert_allclose(np.ravel(run(yardage, *arguments)["results"][0]["values"]), x @ x[0])
+    (tmp_path / "job.txt").write_text(PRINTED.replace("mapper inst", "maper inst"))
+    assert 'job.txt:8: "maper inst" is no list' in yardage("matrix", "run", *arguments, status=1).stderr
+
+
+@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+def test_a_job_file_may_have_any_line_ending(yardage, tmp_path, x, ending):
+    (tmp_path / "a.job").write_text("# Totals\ninput X = x.npy\ns = sum(X) # all\nd = 2 * s\n", newline=ending)
+    (result,) = run(yardage, "a.job", "--memory=1.5g")["results"]
+    np.testing.assert_allclose(np.ravel(result["values"]), 2 * x.sum())
+
+
 def test_a_job_reads_an_input_once_for_its_mappers_and_reducers(yardage, tmp_path, x):
     (tmp_path / "a.job").write_text(
         "Input X = x.npy  # twice\ninput Y = x.npy\nmapper: abs X a, uak+ Y s\nreducer * a X b\n"

@@ -1,5 +1,8 @@
 // A job block as SystemML's -explain runtime prints it.
+#include <re2/re2.h>
+#include <array>
 #include <map>
+#include <ranges>
 
 #include "base/error.h"
 #include "base/words.h"
@@ -12,6 +15,13 @@ struct Line {
   std::string_view value;
   std::string place;
 };
+
+constexpr auto kLists = std::to_array<std::pair<const char*, List>>({{"recreader inst", List::kReader},
+                                                                     {"rand inst", List::kMapper},
+                                                                     {"mapper inst", List::kMapper},
+                                                                     {"shuffle inst", List::kMapper},
+                                                                     {"agg inst", List::kAggregate},
+                                                                     {"other inst", List::kReducer}});
 
 using Printed = std::map<std::string, Line>;
 
@@ -47,7 +57,10 @@ std::vector<std::string> items_of(std::string_view list) {
 
 Script parse_printed_job(std::string_view text, std::string origin, std::optional<std::int64_t> job) {
   Script script{std::move(origin)};
-  std::vector<Printed> blocks = printed_blocks(text, script.origin);
+  // A copy from a web page has no-break spaces.
+  std::string plain(text);
+  RE2::GlobalReplace(&plain, "\u00a0", " ");
+  std::vector<Printed> blocks = printed_blocks(plain, script.origin);
   if (job.value_or(1) > std::ssize(blocks) || (!job && blocks.size() > 1)) {
     throw InputError(script.origin, std::format("it holds {}", count_of(std::ssize(blocks), "job")),
                      "Pick one with --job, counting from 1");
@@ -64,16 +77,15 @@ Script parse_printed_job(std::string_view text, std::string origin, std::optiona
     throw InputError(type.place, std::format("a {} job cannot be run", type.value),
                      "Take the GMR job that follows: it reads any format, and a pick sorts for itself");
   }
+  // Other lines may be passed over, but no instruction may.
+  for (const auto& [key, line] : block) {
+    if (key.ends_with("inst") && !std::ranges::contains(std::views::keys(kLists), key))
+      throw InputError(line.place, std::format("\"{}\" is no list of instructions", key),
+                       "Paste the line as SystemML printed it");
+  }
   for (const std::string& label : items_of(block["input labels"].value))
     script.inputs.push_back({label, {}, block["input labels"].place});
-  for (const auto& [key, list] : {std::pair("recreader inst", List::kReader),
-                                  {"rand inst", List::kMapper},
-                                  {"mapper inst", List::kMapper},
-                                  {"shuffle inst", List::kMapper},
-                                  {"agg inst", List::kAggregate},
-                                  {"other inst", List::kReducer}}) {
-    parse_instructions(block[key].value, list, block[key].place, script);
-  }
+  for (const auto& [key, list] : kLists) parse_instructions(block[key].value, list, block[key].place, script);
   const std::vector<std::string> labels = items_of(block["output labels"].value);
   const Line& results = block["result indices"];
   const std::vector<std::string> indexes = items_of(results.value);

@@ -49,6 +49,11 @@ Script parse_script(std::string_view text, std::string origin, const std::filesy
                     std::optional<std::int64_t> job) {
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   if (text.contains('\0')) throw InputError(origin, "this is not UTF-8 text", "Save the job as UTF-8");
+  // Where lines end in a carriage return alone, the first comment would hide the rest.
+  std::string unified(text);
+  static const RE2 line_end("\r\n?", RE2::Latin1);
+  RE2::GlobalReplace(&unified, line_end, "\n");
+  text = unified;
   if (RE2::PartialMatch(lower_case(text), R"((?m)^[-\s]*(mr-job\[|input labels\s*=))"))
     return parse_printed_job(text, std::move(origin), job);
   static const std::map<std::string, List> lists = {{"reader", List::kReader},
