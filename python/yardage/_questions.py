@@ -79,7 +79,7 @@ def sweep(
     spark: SparkSession | None = None,
     **options: Unpack[Scenario],
 ) -> Answer:
-    """Runs every combination of the values in `vary`: of properties, or of seed, load, scheduler, nodes or cluster.
+    """Runs every combination of `vary`'s values: of properties, seed, load, executors, scheduler, nodes or cluster.
 
     With `out`, an interrupted sweep goes on from where it was. With `spark`, scenarios run in its executors.
     """

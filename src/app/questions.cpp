@@ -7,6 +7,7 @@
 #include "base/paths.h"
 #include "conf/keys.h"
 #include "conf/scenario_bytes.h"
+#include "conf/scheduler_keys.h"
 #include "conf/site_key_audit.h"
 #include "model/workload_bytes.h"
 #include "plan/compare.h"
@@ -86,8 +87,9 @@ struct Question {
 
   // A slip that one run only warns of would waste many.
   void require_settings_read(const SearchOptions& options) const {
+    const Scenario& scenario = study.base().scenario;
     for (const Override& setting : options.scenario.settings.overrides)
-      require_read(study.base().scenario.notes, setting.key);
+      require_read(scenario.notes, full_key(setting.key, scenario.scheduler));
   }
 
   Answer with_notes(Answer answer) const {

@@ -19,6 +19,7 @@
 #include "conf/keys.h"
 #include "conf/named_file.h"
 #include "conf/resource_types.h"
+#include "conf/scheduler_keys.h"
 #include "conf/site_key_audit.h"
 
 namespace yardage {
@@ -135,6 +136,15 @@ void assume_fair_scheduler(GivenSettings& given) {
   }
 }
 
+// Only now is the scheduler known. An option with the whole key wins, as a --vary must over a -D.
+void complete_short_keys(Properties& properties) {
+  for (const std::string& typed : properties.keys_with_prefix("")) {
+    if (!is_short_key(typed) || !is_option(properties.place(typed))) continue;
+    const std::string key = full_key(typed, read_scheduler_kind(properties));
+    if (!is_option(properties.place(key))) properties.set(key, *properties.get(typed), properties.place(typed));
+  }
+}
+
 void load_allocations(GivenSettings& given, const Needs& needs) {
   constexpr std::string_view kFileKey = "yarn.scheduler.fair.allocation.file";
   Properties& properties = given.properties;
@@ -217,7 +227,8 @@ void apply_overrides(const std::vector<Override>& overrides, GivenSettings& give
   for (const auto& [key, value, place] : overrides) given.properties.set(key, value, place);
   // A file holds much that is not about scheduling, but a -D is typed in the hope that it changes something.
   for (const auto& [key, value, place] : overrides) {
-    if (bears_on_scheduling(current_key_name(key)) || given.properties.is_referred_to(key)) continue;
+    if (bears_on_scheduling(current_key_name(key)) || is_short_key(key) || given.properties.is_referred_to(key))
+      continue;
     given.notes.ignore(key, std::format("{} {} has no effect on a simulation.{}", place, key, suggest_site_key(key)));
   }
 }
@@ -238,6 +249,7 @@ Scenario assemble_scenario(GivenSettings given, std::optional<NodeList> nodes, c
   const Needs needs = needs_of(workload);
   load_groups(properties, workload, notes);
   assume_fair_scheduler(given);
+  complete_short_keys(properties);
   if (!nodes) nodes = assume_history_nodes(workload, given);
   warn_of_other_schedulers_keys(properties, notes);
   if (read_scheduler_kind(properties) == SchedulerKind::kFair) load_allocations(given, needs);

@@ -23,7 +23,7 @@ std::optional<SchedulerKind> owner_of(std::string_view key) {
 }
 
 std::string full_key(std::string_view typed, SchedulerKind scheduler) {
-  if (!typed.starts_with("root.")) return std::string(typed);
+  if (!is_short_key(typed)) return std::string(typed);
   return scheduler == SchedulerKind::kFair ? fair_key(typed) : capacity_key(typed);
 }
 

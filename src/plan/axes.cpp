@@ -19,7 +19,8 @@ namespace yardage {
 namespace {
 
 constexpr std::size_t kMostScenarios = 100'000;
-constexpr auto kWords = std::to_array<std::string_view>({"seed", "load", "scale", "scheduler", "cluster", "nodes"});
+constexpr auto kWords =
+    std::to_array<std::string_view>({"seed", "load", "scale", "executors", "scheduler", "cluster", "nodes"});
 
 std::string place_of(std::string_view text) { return std::format("--vary {}", text); }
 
@@ -58,6 +59,7 @@ Variant read_part(const Axis& axis, const std::string& value, const Scenario& ba
     return setting(key::kSchedulerClass, scheduler_class(name));
   }
   if (word == "load" || word == "scale") return setting(shaping_key::kLoadFactor, value);
+  if (word == "executors") return setting(shaping_key::kExecutors, value);
   if (const std::string_view meant = closest_spelling(word, kWords);
       !word.contains('.') && !meant.empty() && !base.properties.is_referred_to(axis.name)) {
     throw InputError(place_of(axis.name), "is not something to vary", std::format("Try {}", meant));

@@ -10,7 +10,7 @@
 
 namespace yardage {
 
-// One --vary: a property, or one of seed, load, scheduler, cluster and nodes.
+// One --vary: a property, or one of seed, load, executors, scheduler, cluster and nodes.
 struct Axis {
   std::string name;  // As typed.
   std::vector<std::string> values;

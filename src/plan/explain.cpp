@@ -63,7 +63,8 @@ Subject find_subject(const Trial& trial, std::string_view name) {
     for (const Job& one : jobs) known.push_back(one.id);
     const std::string_view meant = closest_spelling(name, known);
     throw InputError(name, "the run has no such job, and no such queue with jobs",
-                     meant.empty() ? "See its jobs.csv and queues.csv" : std::format("Try {}", meant));
+                     meant.empty() ? std::format("Name an id from its jobs.csv, or one of {}", list_some(leaves, 8))
+                                   : std::format("Try {}", meant));
   }
   const std::string path = resolve_queue(name, leaves, name);
   return {path, jobs_under(trial, path)};
@@ -181,10 +182,15 @@ class Explainer {
   void tell_wait() {
     Page& page = answer_.page;
     const std::string mean = time_words(mean_wait_ms(base_, subject_.jobs));
-    page.findings.push_back(
-        subject_.is_job ? std::format("Job {} waited {}.", base_.workload->jobs[subject_.jobs.front()].id, mean)
-                        : std::format("The {} of {} waited {} on average.", count_of(std::ssize(subject_.jobs), "job"),
-                                      subject_.name == "all jobs" ? "the run" : subject_.name, mean));
+    const std::size_t admitted = waits_of(base_, subject_.jobs).size();
+    if (admitted > 0) {
+      page.findings.push_back(
+          subject_.is_job ? std::format("Job {} waited {}.", base_.workload->jobs[subject_.jobs.front()].id, mean)
+                          : std::format("The {} of {} waited {} on average.",
+                                        count_of(static_cast<std::int64_t>(admitted),
+                                                 admitted < subject_.jobs.size() ? "admitted job" : "job"),
+                                        subject_.name == "all jobs" ? "the run" : subject_.name, mean));
+    }
     std::vector<JobId> unfinished = subject_.jobs;
     std::erase_if(unfinished, [&](JobId job) { return base_.run.jobs[job].state == JobState::kFinished; });
     if (!unfinished.empty()) {

@@ -58,11 +58,12 @@ class Search {
     };
     while (!best().has_spare && room() > 0 && extend(std::min(room(), kBatch))) {
     }
+    const bool out_of_runs = !best().has_spare && room() == 0;
     for (std::size_t steps = 0; steps != best().steps.size();) {
       steps = best().steps.size();
       prune();
     }
-    return {joined(best().steps), before, best().verdict, runs_};
+    return {joined(best().steps), before, best().verdict, runs_, out_of_runs};
   }
 
  private:

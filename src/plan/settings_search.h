@@ -13,6 +13,7 @@ struct Found {
   Verdict before;
   Verdict after;
   std::size_t runs = 0;
+  bool out_of_runs = false;  // Or else it met the goals, or had nothing left to try.
 };
 
 // Looks for the smallest change of Hadoop's settings that meets the goals with a fifth to spare, in at most `budget`

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <format>
 #include <ranges>
+#include <set>
 
 #include "base/words.h"
 #include "conf/keys.h"
 #include "conf/site_patch.h"
 #include "plan/settings_search.h"
 #include "report/layout.h"
+#include "workload/copier.h"
 #include "workload/shape.h"
 
 namespace yardage {
@@ -41,22 +43,42 @@ TimeMs choose_cut(const Inputs& inputs, std::span<const Goal> goals) {
                    "Give a longer history, or use yardage explain");
 }
 
+// Tuning can shorten a backlog, and so keep a queue under its limit on applications. It cannot help a job that is
+// rejected even when it has the cluster to itself.
+std::optional<JobId> find_hopeless(const Inputs& inputs, const RunResult& run, const std::stop_token& stop) {
+  constexpr std::size_t kMostTried = 20;  // One job for each message.
+  std::set<std::string_view> tried;
+  for (JobId id = 0; id < run.jobs.size() && tried.size() < kMostTried; ++id) {
+    if (run.jobs[id].state != JobState::kRejected || inputs.workload->is_warm_up(inputs.workload->jobs[id]) ||
+        !tried.insert(run.jobs[id].diagnostic).second)
+      continue;
+    WorkloadBuilder alone;
+    Copier(*inputs.workload, alone).copy_job(id, 0);
+    if (simulate(alone.finish(), inputs.scenario, {.progress = {stop}}).jobs.front().state == JobState::kRejected)
+      return id;
+  }
+  return std::nullopt;
+}
+
 class Tuner {
  public:
   Tuner(const Study& study, std::span<const Goal> goals)
       : study_(study), base_(study.base()), goals_(goals), cut_ms_(choose_cut(base_, goals)) {}
 
   Answer tune(std::size_t budget, const Progress& progress) && {
-    found_ = search_settings(study_.with(shape(*base_.workload, {.until_ms = cut_ms_}, base_.scenario.seed)), goals_,
-                             budget - 2, progress);
     // The earlier jobs run too, so that their backlog is there, but they do not count.
     Workload unseen = *base_.workload;
     unseen.warm_up_ms = cut_ms_;
-    std::vector<Variant> variants(1);
-    if (!found_.change.empty()) variants.push_back({overrides_of(found_.change)});
-    for (TrialOrError& trial : study_.with(std::move(unseen)).run(variants, {progress.stop})) {
-      checks_.push_back(required(std::move(trial), "the unseen part"));
-    }
+    const Study whole = study_.with(std::move(unseen));
+    const auto try_on_unseen = [&](const Change& change) {
+      checks_.push_back(required(whole.run(whole.prepare({overrides_of(change)}), progress.stop), "the unseen part"));
+    };
+    try_on_unseen({});
+    hopeless_ = find_hopeless(base_, checks_.front().run, progress.stop);
+    // A budget of one run only measures the present settings.
+    found_ = search_settings(study_.with(shape(*base_.workload, {.until_ms = cut_ms_}, base_.scenario.seed)), goals_,
+                             hopeless_ ? 1 : budget - 2, progress);
+    if (!found_.change.empty()) try_on_unseen(found_.change);
     before_ = judge(goals_, checks_.front());
     after_ = judge(goals_, checks_.back());
     const bool accepted =
@@ -81,13 +103,21 @@ class Tuner {
  private:
   void tell_findings(bool accepted) {
     std::vector<std::string>& findings = answer_.page.findings;
-    if (found_.change.empty()) {
+    if (hopeless_) {
+      findings.push_back(
+          std::format("No search was made, since no goal is met while a job is rejected, and {} is rejected even on an "
+                      "idle cluster: {}",
+                      base_.workload->jobs[*hopeless_].id, checks_.front().run.jobs[*hopeless_].diagnostic));
+      findings.emplace_back(
+          "Mend that first, or send such jobs to another queue with --move. See them all with yardage simulate.");
+    } else if (found_.change.empty()) {
       findings.emplace_back(
           found_.before.met() && before_.met() ? "The present settings meet the goals, so nothing needs to change."
           : found_.before.met() ? "The present settings meet the goals on the part searched, which so gives nothing to "
                                   "go by, and miss them on the rest. Tune on a window with more busy days."
-                                : "None of the settings tried does better than the present ones. Try yardage size, or "
-                                  "a larger --budget.");
+          : found_.out_of_runs
+              ? "None of the settings tried does better than the present ones. Try a larger --budget, or yardage size."
+              : "No change of the settings that act on these waits does better. Try yardage size.");
     } else if (accepted) {
       const std::string change = "A change of " + count_of(std::ssize(found_.change), "setting");
       findings.push_back(change + (after_.met() ? " meets the goals, on jobs that the search did not see."
@@ -98,7 +128,7 @@ class Tuner {
           "The best change found does no better on the jobs that the search did not see, so keep the present "
           "settings.");
     }
-    if (after_.unfinished > 0)
+    if (after_.unfinished > 0 && !hopeless_)
       findings.push_back(std::format("{} there cannot finish: {}", count_of(after_.unfinished, "job"),
                                      checks_.back().summary.diagnoses.front().text));
     answer_.page.facts = {
@@ -108,11 +138,14 @@ class Tuner {
   }
 
   void tell_goals() {
-    Page::Table table{"Goals", "<>>>>", {{"Goal", "Searched", "Tuned", "Unseen", "Tuned"}}};
+    const bool changed = !found_.change.empty();
+    Page::Table table = changed ? Page::Table{"Goals", "<>>>>", {{"Goal", "Searched", "Tuned", "Unseen", "Tuned"}}}
+                                : Page::Table{"Goals", "<>>", {{"Goal", "Searched", "Unseen"}}};
+    const auto columns =
+        changed ? std::vector{&found_.before, &found_.after, &before_, &after_} : std::vector{&found_.before, &before_};
     for (std::size_t goal = 0; goal < goals_.size(); ++goal) {
       std::vector<std::string>& row = table.rows.emplace_back(1, goals_[goal].text);
-      for (const Verdict* verdict : {&found_.before, &found_.after, &before_, &after_})
-        row.push_back(goals_[goal].words(verdict->values[goal]));
+      for (const Verdict* verdict : columns) row.push_back(goals_[goal].words(verdict->values[goal]));
     }
     answer_.page.tables.push_back(std::move(table));
   }
@@ -174,6 +207,7 @@ class Tuner {
   const Inputs& base_;
   std::span<const Goal> goals_;
   TimeMs cut_ms_;
+  std::optional<JobId> hopeless_;
   Found found_;
   std::vector<Trial> checks_;  // Of the unseen part: as it is, and changed if there is a change.
   Verdict before_;

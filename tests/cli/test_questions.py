@@ -12,6 +12,7 @@ from histories import T0, rest_app, spark_log
 ROOT = Path(__file__).resolve().parents[2]
 CAPACITY = "yarn.scheduler.capacity."
 MINUTE = 60_000
+HOUR = 60 * MINUTE
 EXACT = ("-D", "yardage.overheads=none")
 
 
@@ -77,6 +78,7 @@ def test_explain_names_who_pays(yardage, ask, site):
 def test_explain_suggests_a_name_and_wants_a_run(yardage, site):
     yardage("simulate", *site(hourly(2)), "--out", "run")
     assert "Try small" in yardage("explain", "run", "smal", status=1).stderr
+    assert "root.small" in yardage("explain", "run", "reports", status=1).stderr
     assert "simulate --out" in yardage("explain", "jobs.csv", status=1).stderr
     assert "holds the input" in yardage("explain", "run", "--out", "run", status=1).stderr
 
@@ -147,12 +149,15 @@ def test_one_failing_scenario_does_not_lose_the_others(yardage, rows, site):
         (["size", "--goal", "deadlines missed = 0"], "has a deadline"),
         (["size", "--goal", "p95 wait < 5m", "--event", "1h fail node3"], "Give a count or a share"),
         (["size", "--goal", "p95 wait < 1:30"], "not a duration"),
+        (["tune", "--goal", "p95 wait < 5m", "-Droot.smal.user-limit-factor=2"], "root.small"),
         (["tune", "--goal", "p95 wiat < 5m"], "Try wait"),
         (["tune", "--goal", "p95 wait < 5m", f"-D{CAPACITY}root.small.capacty=2"], "capacity"),
     ],
 )
 def test_slips_are_refused_before_any_run(yardage, site, tmp_path, command, suggestion):
-    assert suggestion in yardage(*command, *site(hourly(3)), "--out", "answer", status=1).stderr
+    message = yardage(*command, *site(hourly(3)), "--out", "answer", status=1).stderr
+    assert suggestion in message
+    assert not message.endswith(("?.\n", "..\n"))
     assert not (tmp_path / "answer").exists()
 
 
@@ -255,6 +260,42 @@ def test_tune_writes_nothing_that_fails_on_the_unseen_jobs(ask, site, tmp_path):
     assert not (tmp_path / "tuned/conf").exists()
 
 
+@pytest.mark.parametrize("hour", [0, 8])
+def test_tune_makes_no_search_while_a_job_can_never_be_admitted(ask, site, hour):
+    answer = ask("tune", *site([*hourly(9), f"lost,nowhere,bo,{hour}h,1m,1,"]), "--goal", "small: p95 wait < 2m")
+    assert (answer["accepted"], answer["runs"]) == (False, 2)
+    assert "lost is rejected" in answer["findings"][0]
+    assert "nowhere" in answer["findings"][0]
+
+
+def test_tune_searches_if_only_a_backlog_has_jobs_rejected(ask, site):
+    # A quarter of the cluster takes 90 minutes over a job, so the next finds the queue's one place taken.
+    jobs = [f"j{hour},small,ana,{hour}h,30m,30," for hour in range(9)]
+    inputs = site(jobs, {"root.small.maximum-applications": 1})
+    answer = ask("tune", *inputs, "--goal", "small: p95 wait < 2m")
+    assert answer["unseen"]["before"]["jobs_unfinished"] > 0
+    assert answer["unseen"]["after"]["met"]
+
+
+def test_a_queues_key_may_begin_at_root_under_either_scheduler(ask, rows, yardage, site):
+    # 33 tasks take one round with the whole cluster, and four with ten containers at once.
+    inputs = (*site(hourly(1)), *EXACT, "-Droot.small.user-limit-factor=4")
+    summary = ask("simulate", *inputs)
+    assert (summary["makespan_ms"], summary["warnings"]) == (10 * MINUTE, [])
+    yardage("sweep", *inputs, "--vary", "root.small.maximum-capacity=25", "--out", "sweep")
+    assert int(rows("sweep/sweep.csv")[0]["makespan_ms"]) == 40 * MINUTE
+    assert ask("sweep", *inputs, "--vary", "root.small.user-limit-factor=0.1")["rows"][0]["makespan_ms"] > HOUR
+    fair = ("--scheduler=fair", "-Droot.queues=small", "-Droot.small.maxResources=25%")
+    assert ask("simulate", *inputs[:-1], *fair)["makespan_ms"] == pytest.approx(40 * MINUTE, abs=1000)
+
+
+def test_a_sweep_varies_executors(ask, tmp_path):
+    (tmp_path / "log").write_text(spark_log(1, T0, executors=6, tasks=48))
+    inputs = ("log", "--cluster", "4x10g:10c")
+    few, many = ask("sweep", *inputs, "--vary", "executors=2,6")["rows"]
+    assert few["makespan_ms"] == ask("simulate", *inputs, "--executors", 2)["makespan_ms"] > many["makespan_ms"]
+
+
 def test_a_history_folder_leads_to_a_change_that_helps(yardage, ask, site, tmp_path):
     """The steps of docs/guide.md."""
     site([])
@@ -304,6 +345,7 @@ def test_an_event_may_be_given_a_date(ask, site):
     inputs = site(["j,big,ana,2024-04-16 01:00,2h,1,"], cluster="1x10g:10c")
     event = ("--event", "2024-04-16 04:00+02:00 fail node0 for 30m")
     assert ask("simulate", *inputs, *EXACT, *event)["makespan_ms"] == (60 + 30 + 120) * MINUTE
+    assert ask("sweep", *inputs, *EXACT, *event, "--vary", "seed=1")["rows"][0]["makespan_ms"] == 210 * MINUTE
 
 
 def test_results_put_inside_a_history_folder_are_not_read_as_history(yardage, ask, tmp_path):
@@ -324,5 +366,7 @@ def test_a_rejected_job_is_not_taken_for_one_that_did_not_wait(yardage, ask, sit
     jobs = [f"j{number},small,ana,{number}s,10m,10," for number in range(3)]
     summary = ask("simulate", *site(jobs, settings), *EXACT, "--out", "run")
     assert (summary["jobs_rejected"], summary["wait_ms"]["mean"]) == (1, 599_000 // 2)
-    assert ask("explain", "run")["mean_wait_ms"] == 599_000 // 2
+    answer = ask("explain", "run")
+    assert answer["mean_wait_ms"] == 599_000 // 2
+    assert answer["findings"][0] == "The 2 admitted jobs of the run waited 4m 59s on average."
     assert ask("compare", "run", "run")["comparisons"][0]["queues"][0]["mean_wait_ms"][0]["value"] == 599_000 // 2
