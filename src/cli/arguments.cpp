@@ -42,7 +42,7 @@ std::string describe_fault(const CLI::App& command, const CLI::ParseError& error
   }
   // CLI11 would report what follows from a slip, such as a missing goal.
   if (const std::optional<std::string> unknown = describe_unknown_option(command)) return *unknown;
-  const std::string words = error.what();
+  std::string words = error.what();
   if (error.get_name() == "ExtrasError" && command.remaining_size() > 0)
     return std::format("\"{}\" is an argument too many. Put a value that has spaces in quotes",
                        command.remaining().back());
