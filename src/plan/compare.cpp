@@ -11,6 +11,7 @@
 
 #include "base/words.h"
 #include "conf/keys.h"
+#include "conf/scheduler_keys.h"
 #include "plan/goal.h"
 #include "plan/levers.h"
 #include "report/layout.h"
@@ -197,9 +198,8 @@ void tell_settings(const std::vector<std::string>& names, const std::vector<Tria
     const RunSetup& setup = runs[place].front().summary.setup;
     std::map<std::string, std::string> settings = setup.settings;
     std::erase_if(settings, [&](const auto& setting) {
-      const std::string& name = setting.first;
-      return name == key::kSchedulerClass || (name.contains(".capacity.") && setup.scheduler != "capacity") ||
-             (name.starts_with("yarn.scheduler.fair.") && setup.scheduler != "fair");
+      const std::optional<SchedulerKind> owner = owner_of(setting.first);
+      return setting.first == key::kSchedulerClass || (owner && scheduler_name(*owner) != setup.scheduler);
     });
     settings.insert(
         {{"(cluster)", std::format("{}, {}", count_of(setup.nodes, "node"), memory_words(setup.total.memory_mb()))},

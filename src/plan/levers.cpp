@@ -20,11 +20,6 @@ std::string digits(double value) { return std::format("{:.6g}", value); }
 Edit edit(std::string key, double from, double to) { return {std::move(key), digits(from), digits(to)}; }
 std::string parent_of(const std::string& path) { return path.substr(0, path.rfind('.')); }
 
-const QueueSettings* listed(const Scenario& scenario, std::string_view path) {
-  const auto queue = std::ranges::find(scenario.capacity->queues, path, &QueueSettings::path);
-  return queue == scenario.capacity->queues.end() ? nullptr : &*queue;
-}
-
 bool goes_by_percent(const QueueSettings& queue) { return !queue.absolute() && !queue.claims.at("").weight; }
 double percent_of(const QueueSettings& queue) { return std::round(queue.claims.at("").percent * 1e3) / 1e3; }
 double most_of(const QueueSettings& queue) { return std::round(queue.claims.at("").maximum * 1e5) / 1e3; }
@@ -83,11 +78,11 @@ class CapacityLevers : public Levers {
 
   void against(WaitReason reason) {
     const CapacitySettings& settings = *scenario_.capacity;
-    const QueueSettings* leaf = listed(scenario_, path_.front());
+    const QueueSettings* leaf = listed_queue(scenario_, path_.front());
     if (leaf != nullptr) against_own_limits(reason, *leaf);
     if (reason == kAppLimit) raise_count(capacity_key("user.max-parallel-apps"), settings.max_parallel_apps_per_user);
     for (const std::string& path : path_) {
-      const QueueSettings* queue = listed(scenario_, path);
+      const QueueSettings* queue = listed_queue(scenario_, path);
       if (queue != nullptr && reason == kAppLimit)
         raise_count(capacity_key(path, "max-parallel-apps"), queue->max_parallel_apps);
       if (queue != nullptr && reason == kQueueMaximum) raise_maximum(*queue);
@@ -102,7 +97,7 @@ class CapacityLevers : public Levers {
             {20});
     const bool crowded = reason >= kLabel && reason <= kBehindOthers && reason != kLocality;
     if (crowded || reason == kUserLimit || reason == kQueueAmLimit) {
-      for (const std::string& path : path_) raise_share(listed(scenario_, path));
+      for (const std::string& path : path_) raise_share(listed_queue(scenario_, path));
     }
     if (crowded) against_crowding(leaf);
   }
@@ -151,7 +146,7 @@ class CapacityLevers : public Levers {
 
   void against_crowding(const QueueSettings* leaf) {
     if (!scenario_.capacity->preemption) set("yarn.resourcemanager.scheduler.monitor.enable", "false", "true");
-    if (const QueueSettings* other = listed(scenario_, busiest_other());
+    if (const QueueSettings* other = listed_queue(scenario_, busiest_other());
         other != nullptr && other->claims.at("").most == Resources{}) {
       const double lower = std::ceil((most_of(*other) + percent_of(*other)) / 2);
       if (goes_by_percent(*other) && lower < most_of(*other))
@@ -240,6 +235,12 @@ std::vector<Change> against_slow_growth(const Autoscaling& policy, const Summary
 
 }  // namespace
 
+const QueueSettings* listed_queue(const Scenario& scenario, std::string_view path) {
+  if (!scenario.capacity) return nullptr;
+  const auto queue = std::ranges::find(scenario.capacity->queues, path, &QueueSettings::path);
+  return queue == scenario.capacity->queues.end() ? nullptr : &*queue;
+}
+
 std::vector<Change> changes_against(WaitReason reason, const std::string& leaf, const Scenario& scenario,
                                     const Summary& summary) {
   std::vector<Change> changes;
@@ -267,7 +268,7 @@ Change share_among_siblings(const Scenario& scenario, const std::map<std::string
   double rest = 100;
   QueueId parent = kNoQueue;
   for (const auto& [path, percent] : percents) {
-    const QueueSettings* queue = scenario.capacity ? listed(scenario, path) : nullptr;
+    const QueueSettings* queue = listed_queue(scenario, path);
     if (queue == nullptr || !goes_by_percent(*queue)) return {};
     rest_before -= percent_of(*queue);
     rest -= percent;

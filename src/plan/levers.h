@@ -9,6 +9,10 @@
 
 namespace yardage {
 
+struct QueueSettings;
+// Null under another scheduler than Capacity, and for a queue that a run created.
+const QueueSettings* listed_queue(const Scenario& scenario, std::string_view path);
+
 // A property, with its value now and the one to try.
 struct Edit {
   std::string key;

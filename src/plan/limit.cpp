@@ -91,11 +91,6 @@ class Describer {
   std::string key(std::string_view path, std::string_view capacity_name, std::string_view fair_name) const {
     return scenario_.fair ? fair_key(path, fair_name) : scenario_.capacity ? capacity_key(path, capacity_name) : "";
   }
-  const QueueSettings* listed(const QueueResult& queue) const {
-    if (!scenario_.capacity) return nullptr;
-    const auto found = std::ranges::find(scenario_.capacity->queues, queue.path, &QueueSettings::path);
-    return found == scenario_.capacity->queues.end() ? nullptr : &*found;
-  }
 
   enum class By : std::uint8_t { kJob, kUser, kQueue };
   void list_holders(const Filter& filter, By by, Resources Holder::* part = &Holder::held) {
@@ -189,7 +184,7 @@ class Describer {
   void user_limit() {
     const Resources held = sum(of_user(in(leaf_)));
     choose_type(held, guarantee());
-    const QueueSettings* queue = listed(leaf_);
+    const QueueSettings* queue = listed_queue(scenario_, leaf_.path);
     const double factor = queue == nullptr ? 1 : queue->user_limit_factor;
     const double most = factor * static_cast<double>(guarantee()[type_]);
     if (factor > 0 && static_cast<double>(held[type_] + scene_.wanted[type_]) >= most) {

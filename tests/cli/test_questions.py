@@ -95,6 +95,14 @@ def test_compare_tells_a_change_from_the_spread_between_seeds(yardage, ask, site
     assert (changed["queues"][0]["verdict"], changed["jobs"]["sooner"]) == ("wins", 3)
 
 
+def test_compare_shows_no_setting_that_a_runs_scheduler_ignores(yardage, ask, site):
+    inputs = site(hourly(1))
+    monitor = "yarn.resourcemanager.scheduler.monitor.enable"
+    yardage("simulate", *inputs, "--scheduler=fifo", "--out", "before")
+    yardage("simulate", *inputs, "--scheduler=fifo", f"-D{monitor}=true", "--out", "after")
+    assert ask("compare", "before", "after")["settings"] == {}
+
+
 def test_compare_does_not_count_rejected_jobs_as_winners(yardage, ask, site):
     inputs = site(hourly(3))
     yardage("simulate", *inputs, "--out", "before")
