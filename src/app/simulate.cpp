@@ -8,12 +8,12 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/numbers.h"
 #include "base/paths.h"
 #include "base/staged_output.h"
 #include "conf/keys.h"
 #include "conf/reservation_json.h"
 #include "conf/scenario_bytes.h"
-#include "plan/shaping.h"
 #include "report/run_page.h"
 #include "report/run_picture.h"
 #include "results/run_folder.h"
@@ -69,6 +69,11 @@ std::optional<NodeList> load_site(const SimulateOptions& options, GivenSettings&
   for (const fs::path& file : options.reservations)
     std::ranges::move(read_reservations(file), std::back_inserter(given.reservations));
   if (options.cluster) return parse_cluster_spec(*options.cluster);
+  if (std::error_code ignored;
+      options.nodes && parse_number<int>(options.nodes->native()) && !fs::exists(*options.nodes, ignored)) {
+    throw InputError("--nodes " + options.nodes->string(), "takes a file, and not a count",
+                     std::format("Write such as --cluster {}x128g:32c", options.nodes->string()));
+  }
   return options.nodes.transform(load_node_file);
 }
 
@@ -152,12 +157,10 @@ GivenSettings load_settings(const SettingsOptions& options) {
 }
 
 Inputs load_inputs(const SimulateOptions& options, GivenSettings given, const Progress& reading) {
-  const std::optional<NodeList> nodes = load_site(options, given);
-  Inputs inputs{load_shaped_workload(options.workload, given.properties, options.seed, reading)};
-  count_events_from(inputs.workload->origin_ms, given.properties);
-  inputs.scenario = assemble_scenario(std::move(given), nodes, *inputs.workload, options.seed, inputs.renames);
-  inputs.workload = renamed(inputs.workload, inputs.renames);
-  return inputs;
+  std::optional<NodeList> nodes = load_site(options, given);
+  std::shared_ptr<const Workload> workload =
+      load_shaped_workload(options.workload, given.properties, options.seed, reading);
+  return assemble_inputs(std::move(workload), std::move(given), std::move(nodes), options.seed);
 }
 
 Study load_study(const SimulateOptions& options, const Progress& reading) {

@@ -9,9 +9,9 @@
 #include "base/numbers.h"
 #include "base/quantities.h"
 #include "base/words.h"
-#include "conf/capacity/keys.h"
-#include "conf/fair/keys.h"
 #include "conf/keys.h"
+#include "conf/scheduler_keys.h"
+#include "conf/site_key_audit.h"
 #include "plan/levers.h"
 #include "plan/shaping.h"
 
@@ -19,7 +19,8 @@ namespace yardage {
 namespace {
 
 constexpr std::size_t kMostScenarios = 100'000;
-constexpr auto kWords = std::to_array<std::string_view>({"seed", "load", "scale", "scheduler", "cluster", "nodes"});
+constexpr auto kWords =
+    std::to_array<std::string_view>({"seed", "load", "scale", "executors", "scheduler", "cluster", "nodes"});
 
 std::string place_of(std::string_view text) { return std::format("--vary {}", text); }
 
@@ -58,12 +59,12 @@ Variant read_part(const Axis& axis, const std::string& value, const Scenario& ba
     return setting(key::kSchedulerClass, scheduler_class(name));
   }
   if (word == "load" || word == "scale") return setting(shaping_key::kLoadFactor, value);
+  if (word == "executors") return setting(shaping_key::kExecutors, value);
   if (const std::string_view meant = closest_spelling(word, kWords);
       !word.contains('.') && !meant.empty() && !base.properties.is_referred_to(axis.name)) {
     throw InputError(place_of(axis.name), "is not something to vary", std::format("Try {}", meant));
   }
-  if (!axis.name.starts_with("root.")) return setting(axis.name, value);
-  return setting(base.fair ? fair_key(axis.name) : capacity_key(axis.name), value);
+  return setting(full_key(axis.name, base.scheduler), value);
 }
 
 // The queue whose percentage the key sets, or nothing.
@@ -140,7 +141,7 @@ void Grid::require_use(const Study& study) const {
       if (tried.insert(scenario.scheduler).second)
         std::erase_if(unread, [&](const std::string& key) { return !scenario.notes.ignored_keys.contains(key); });
       if (unread.empty()) return;
-      require_read(scenario, unread.front());
+      require_read(scenario.notes, unread.front());
     } catch (const InputError&) {
       if (!refusal || !tried.empty()) refusal = std::current_exception();
     }
