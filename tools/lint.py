@@ -45,6 +45,17 @@ def includes_run_one_way() -> bool:
         for included in re.findall(r'^#include "(\w+)/', (ROOT / name).read_text(), re.M)
         if included not in allowed[Path(name).parts[1]]
     ]
+    # A folder's own files may list its subfolders, but two subfolders may not need each other.
+    edges = {
+        (Path(name).parent.relative_to("src"), Path(included).parent)
+        for name in project_files("src/*/*/*.h", "src/*/*/*.cpp")
+        for included in re.findall(r'^#include "(.+)"', (ROOT / name).read_text(), re.M)
+    }
+    faults += [
+        f"src/{one} and src/{other} include from each other"
+        for one, other in edges
+        if one < other and one.parent == other.parent and (other, one) in edges
+    ]
     for fault in faults:
         print(fault)
     return not faults

@@ -3,8 +3,6 @@
 #include <array>
 
 #include "base/words.h"
-#include "matrix/ops/binding.h"
-#include "matrix/ops/opcodes.h"
 
 namespace yardage::matrix {
 namespace {
@@ -68,19 +66,6 @@ MatrixId Graph::add(Node node, std::string_view place) {
 
 const Node& Graph::maker(MatrixId id) const {
   return nodes_[id].list == List::kAggregate ? nodes_[nodes_[id].operands[0].matrix] : nodes_[id];
-}
-
-Term Graph::apply(std::string_view opcode, std::vector<Term> fields, const Site& site) {
-  std::string identity(opcode);
-  for (const Term& field : fields) {
-    identity += field.matrix   ? std::format(" #{}", *field.matrix)
-                : field.number ? std::format(" {}", *field.number)
-                               : " '" + field.word;
-  }
-  if (const auto known = applied_.find(identity); known != applied_.end()) return known->second;
-  const Opcode& row = find_opcode(opcode, fields.size() + 1, site.place);
-  const Binding binding(*this, opcode, std::move(fields), row.output_field(), site);
-  return applied_[identity] = row.bind(binding);
 }
 
 }  // namespace yardage::matrix

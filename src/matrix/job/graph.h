@@ -26,8 +26,6 @@ class Graph {
   MatrixId add_constant(const Shape& shape, double value, std::string_view place);
   // Gives the whole matrix: a node that makes partials is followed by its aggregate.
   MatrixId add(Node node, std::string_view place);
-  // `fields` leaves out the output. What has been applied before is not worked out twice.
-  Term apply(std::string_view opcode, std::vector<Term> fields, const Site& site);
 
   const Node& operator[](MatrixId id) const { return nodes_[id]; }
   MatrixId size() const { return static_cast<MatrixId>(nodes_.size()); }
@@ -36,10 +34,11 @@ class Graph {
   // The node that made the partials, if this is their aggregate.
   const Node& maker(MatrixId id) const;
 
+  std::map<std::string, Term> applied;  // What each instruction gave, by its text.
+
  private:
   std::int32_t block_size_;
   std::deque<Node> nodes_;
-  std::map<std::string, Term> applied_;
 };
 
 // The opcode that folds such partials.

@@ -2,7 +2,7 @@
 
 #include <initializer_list>
 
-#include "matrix/job/graph.h"
+#include "matrix/ops/opcodes.h"
 
 namespace yardage::matrix {
 
@@ -40,7 +40,7 @@ class Binding {
 
   Term add(Node node) const;
   Term apply(std::string_view opcode, std::vector<Term> fields) const {
-    return graph_.apply(opcode, std::move(fields), site_);
+    return apply_opcode(graph_, opcode, std::move(fields), site_);
   }
 
  private:

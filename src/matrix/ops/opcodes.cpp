@@ -5,6 +5,7 @@
 #include <cctype>
 
 #include "base/words.h"
+#include "matrix/ops/binding.h"
 
 namespace yardage::matrix {
 
@@ -46,6 +47,19 @@ const Opcode& find_opcode(std::string_view name, std::size_t fields, std::string
   const std::string_view meant = closest_spelling(name, known, 2);
   throw InputError(place, std::format("{} is not an opcode", name),
                    meant.empty() ? "yardage matrix opcodes lists them" : std::format("Try {}", meant));
+}
+
+Term apply_opcode(Graph& graph, std::string_view opcode, std::vector<Term> fields, const Site& site) {
+  std::string identity(opcode);
+  for (const Term& field : fields) {
+    identity += field.matrix   ? std::format(" #{}", *field.matrix)
+                : field.number ? std::format(" {}", *field.number)
+                               : " '" + field.word;
+  }
+  if (const auto known = graph.applied.find(identity); known != graph.applied.end()) return known->second;
+  const Opcode& row = find_opcode(opcode, fields.size() + 1, site.place);
+  const Binding binding(graph, opcode, std::move(fields), row.output_field(), site);
+  return graph.applied[identity] = row.bind(binding);
 }
 
 }  // namespace yardage::matrix

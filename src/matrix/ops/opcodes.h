@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "matrix/job/node.h"
+#include "matrix/job/graph.h"
 
 namespace yardage::matrix {
 
@@ -33,6 +33,8 @@ struct OpcodeGroup {
 std::span<const OpcodeGroup> opcode_groups();
 // `fields` counts the output. Throws InputError at `place` if no row has that name and takes so many.
 const Opcode& find_opcode(std::string_view name, std::size_t fields, std::string_view place);
+// `fields` leaves out the output. What has been applied before is not worked out twice.
+Term apply_opcode(Graph& graph, std::string_view opcode, std::vector<Term> fields, const Site& site);
 
 // Each is a file of this folder.
 OpcodeGroup cellwise_opcodes();

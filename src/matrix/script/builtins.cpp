@@ -226,7 +226,7 @@ Term call_builtin(Graph& graph, std::string_view name, std::vector<Argument> arg
       std::ssize(parameters) - std::ranges::count(builtin.parameters, '[') - (takes_more ? 1 : 0);
   if (std::ssize(fields) < least || (fields.size() > parameters.size() && !takes_more))
     refuse(std::format("{} does not take {}", name, count_of(std::ssize(fields), "argument")));
-  if (builtin.call == nullptr) return graph.apply(builtin.opcode, std::move(fields), site);
+  if (builtin.call == nullptr) return apply_opcode(graph, builtin.opcode, std::move(fields), site);
   return builtin.call(Binding(graph, name, std::move(fields), 0, site));
 }
 

@@ -41,7 +41,7 @@ void compile_instruction(const Statement& statement, Graph& graph, Scope& scope)
   for (std::size_t place = 0; place < statement.fields.size(); ++place) {
     if (place != output) fields.push_back(resolve(statement.fields[place], opcode.takes_matrix(place), scope));
   }
-  const Term result = graph.apply(statement.opcode, std::move(fields), statement.site);
+  const Term result = apply_opcode(graph, statement.opcode, std::move(fields), statement.site);
   if (!result.matrix)
     throw InputError(statement.site.place, "no operand is a matrix", "Name one, or write an index as 0.MATRIX.DOUBLE");
   scope.assign(index_in(statement.fields[output]), result);

@@ -106,7 +106,7 @@ class Parser {
       if (peek().kind != Token::kMark || found == kOperators.end() || found->strength < weakest) break;
       const Token mark = take();
       const Term right = expression(found->mark == "^" ? kSignStrength : found->strength + 1);
-      left = graph_.apply(found->opcode, {left, right}, site(mark));
+      left = apply_opcode(graph_, found->opcode, {left, right}, site(mark));
     }
     --depth_;
     return left;
@@ -114,13 +114,13 @@ class Parser {
 
   Term prefixed() {
     const Token mark = peek();
-    if (accept("!")) return graph_.apply("!", {expression(kNotStrength)}, site(mark));
-    if (accept("-")) return graph_.apply("*", {expression(kSignStrength), Term::scalar(-1)}, site(mark));
+    if (accept("!")) return apply_opcode(graph_, "!", {expression(kNotStrength)}, site(mark));
+    if (accept("-")) return apply_opcode(graph_, "*", {expression(kSignStrength), Term::scalar(-1)}, site(mark));
     if (accept("+")) return expression(kSignStrength);
     Term term = primary();
     while (peek().text == "[") {
       const Token bracket = peek();
-      term = graph_.apply("rightIndex", range(term), site(bracket));
+      term = apply_opcode(graph_, "rightIndex", range(term), site(bracket));
     }
     return term;
   }
@@ -174,7 +174,7 @@ class Parser {
 
   Term replaced(const Token& name, std::vector<Term> fields, const Term& value) {
     const Site where = site(name);
-    const Term cleared = graph_.apply("zeroOut", fields, where);
+    const Term cleared = apply_opcode(graph_, "zeroOut", fields, where);
     const Binding place(graph_, "[", fields, 0, where);
     const Shape part{place.whole(2) - place.whole(1) + 1, place.whole(4) - place.whole(3) + 1};
     const bool is_single = value.number || graph_.grid(*value.matrix).shape == Shape{1, 1};
@@ -182,7 +182,7 @@ class Parser {
         is_single ? call_builtin(graph_, "matrix", {{"", value}, {"", count(part.rows)}, {"", count(part.cols)}}, where)
                   : value;
     fields.insert(fields.end(), {count(place.shape(0).rows), count(place.shape(0).cols)});
-    return graph_.apply("+", {cleared, graph_.apply("rightIndexForLeft", fields, where)}, where);
+    return apply_opcode(graph_, "+", {cleared, apply_opcode(graph_, "rightIndexForLeft", fields, where)}, where);
   }
 
   std::vector<Token> tokens_;

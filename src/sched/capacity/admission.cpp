@@ -26,7 +26,8 @@ Admission<N>::Admission(const Scenario& scenario, const Calculator<N>& calculato
     : settings_(*scenario.capacity),
       calculator_(calculator),
       master_heartbeat_ms_(scenario.simulation.master_heartbeat_ms),
-      hooks_(std::move(hooks)) {}
+      hooks_(std::move(hooks)),
+      accounts_(settings_.max_parallel_apps_per_user, settings_.max_parallel_apps_of_user) {}
 
 template <std::size_t N>
 OrRefusal<void> Admission<N>::check_counts(Leaf<N>& leaf, std::string_view user_name) const {
@@ -63,7 +64,7 @@ void Admission<N>::add(App<N>& app, TimeMs now_ms, Decisions& decisions) {
     unpark(app, now_ms, decisions);
   } else {
     app.leaf->parked.push_back(&app);
-    account_of(app.user_name).parked.push_back(&app);
+    accounts_[app.user_name].parked.push_back(&app);
   }
 }
 
@@ -73,7 +74,7 @@ void Admission<N>::remove(App<N>& app, TimeMs now_ms, Decisions& decisions) {
   --apps_;
   leave_leaf(app, now_ms, decisions);
   if (app.standing == Standing::kParked) {
-    std::erase(account_of(app.user_name).parked, &app);
+    std::erase(accounts_[app.user_name].parked, &app);
   } else {
     unpark_after(app, now_ms, decisions);
   }
@@ -112,27 +113,16 @@ void Admission<N>::leave_leaf(App<N>& app, TimeMs now_ms, Decisions& decisions) 
 }
 
 template <std::size_t N>
-Admission<N>::Account& Admission<N>::account_of(const std::string& user) {
-  const auto [account, added] = accounts_.try_emplace(user);
-  if (added) {
-    const auto own = settings_.max_parallel_apps_of_user.find(user);
-    account->second.limit =
-        own == settings_.max_parallel_apps_of_user.end() ? settings_.max_parallel_apps_per_user : own->second;
-  }
-  return account->second;
-}
-
-template <std::size_t N>
 bool Admission<N>::may_unpark(const App<N>& app) {
   if (!std::ranges::all_of(app.leaf->path(), has_parallel_room<N>)) return false;
-  const Account& account = account_of(app.user_name);
-  return account.unparked_apps < account.limit;
+  const Account& account = accounts_[app.user_name];
+  return account.running < account.limit;
 }
 
 template <std::size_t N>
 void Admission<N>::count_unparked(const App<N>& app, std::int32_t change) {
   for (Queue<N>* queue : app.leaf->path()) queue->unparked_apps += change;
-  account_of(app.user_name).unparked_apps += change;
+  accounts_[app.user_name].running += change;
 }
 
 template <std::size_t N>
@@ -175,8 +165,8 @@ void Admission<N>::unpark_after(const App<N>& removed, TimeMs now_ms, Decisions&
       }
     }
   }
-  const Account& account = account_of(removed.user_name);
-  if (account.unparked_apps == account.limit - 1) lists.emplace_back(account.parked);
+  const Account& account = accounts_[removed.user_name];
+  if (account.running == account.limit - 1) lists.emplace_back(account.parked);
 
   std::vector<App<N>*> unparked;
   while (unparked.size() < std::min<std::size_t>(lists.size(), 2)) {
@@ -191,7 +181,7 @@ void Admission<N>::unpark_after(const App<N>& removed, TimeMs now_ms, Decisions&
   }
   for (App<N>* app : unparked) {
     std::erase(app->leaf->parked, app);
-    std::erase(account_of(app->user_name).parked, app);
+    std::erase(accounts_[app->user_name].parked, app);
   }
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sched/capacity/tree.h"
+#include "sched/user_accounts.h"
 
 namespace yardage::capacity {
 
@@ -45,13 +46,8 @@ class Admission {
     std::map<Rank, Line*> by_first;
     Vec smallest;  // No waiting master is smaller.
   };
-  struct Account {
-    std::int32_t limit = kNoAppLimit;
-    std::int32_t unparked_apps = 0;
-    std::vector<App<N>*> parked;
-  };
+  using Account = UserAccounts<App<N>>::Account;
 
-  Account& account_of(const std::string& user);
   bool may_unpark(const App<N>& app);
   void count_unparked(const App<N>& app, std::int32_t change);
   void unpark(App<N>& app, TimeMs now_ms, Decisions& decisions);
@@ -67,7 +63,7 @@ class Admission {
   Hooks hooks_;
   std::int32_t apps_ = 0;
   std::map<const Leaf<N>*, Waiting> waiting_;
-  std::map<std::string, Account> accounts_;
+  UserAccounts<App<N>> accounts_;
 };
 
 }  // namespace yardage::capacity

@@ -5,30 +5,19 @@
 namespace yardage::fair {
 
 template <std::size_t N>
-Admission<N>::Account& Admission<N>::account_of(const std::string& user) {
-  const auto [account, added] = accounts_.try_emplace(user);
-  if (added) {
-    const auto own = settings_.max_running_apps_of_user.find(user);
-    account->second.limit =
-        own == settings_.max_running_apps_of_user.end() ? settings_.max_running_apps_per_user : own->second;
-  }
-  return account->second;
-}
-
-template <std::size_t N>
 bool Admission<N>::may_run(const App<N>& app) {
   for (const Queue<N>* queue = app.leaf; queue != nullptr; queue = queue->parent) {
     if (queue->runnable_apps >= queue->settings.max_running_apps) return false;
   }
-  const Account& account = account_of(app.user);
-  return account.runnable_apps < account.limit;
+  const Account& account = accounts_[app.user];
+  return account.running < account.limit;
 }
 
 template <std::size_t N>
 void Admission<N>::set_runnable(App<N>& app, bool runnable) {
   const std::int32_t change = runnable ? 1 : -1;
   app.runnable = runnable;
-  account_of(app.user).runnable_apps += change;
+  accounts_[app.user].running += change;
   for (Queue<N>* queue = app.leaf; queue != nullptr; queue = queue->parent) queue->runnable_apps += change;
   if (runnable) {
     app.leaf->runnable.push_back(&app);
@@ -49,13 +38,13 @@ std::vector<App<N>*> Admission<N>::add(App<N>& app, bool running) {
     return {&app};
   }
   app.leaf->parked.push_back(&app);
-  account_of(app.user).parked.push_back(&app);
+  accounts_[app.user].parked.push_back(&app);
   return {};
 }
 
 template <std::size_t N>
 std::vector<App<N>*> Admission<N>::remove(App<N>& app) {
-  Account& account = account_of(app.user);
+  Account& account = accounts_[app.user];
   if (!app.runnable) {
     std::erase(app.leaf->parked, &app);
     std::erase(account.parked, &app);
@@ -68,7 +57,7 @@ std::vector<App<N>*> Admission<N>::remove(App<N>& app) {
   }
   std::vector<std::span<App<N>* const>> lists;
   if (freed != nullptr) gather_parked(*freed, lists);
-  if (account.runnable_apps + 1 == account.limit) lists.emplace_back(account.parked);
+  if (account.running + 1 == account.limit) lists.emplace_back(account.parked);
   return unpark_oldest(lists);
 }
 
@@ -113,7 +102,7 @@ std::vector<App<N>*> Admission<N>::unpark_oldest(const std::vector<std::span<App
   }
   for (App<N>* app : unparked) {
     std::erase(app->leaf->parked, app);
-    std::erase(account_of(app->user).parked, app);
+    std::erase(accounts_[app->user].parked, app);
   }
   return unparked;
 }

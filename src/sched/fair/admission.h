@@ -1,10 +1,10 @@
 #pragma once
 
-#include <map>
-#include <string>
+#include <span>
 #include <vector>
 
 #include "sched/fair/shares.h"
+#include "sched/user_accounts.h"
 
 namespace yardage::fair {
 
@@ -13,7 +13,9 @@ template <std::size_t N>
 class Admission {
  public:
   Admission(const FairSettings& settings, Tree<N>& tree, Shares<N>& shares)
-      : settings_(settings), tree_(tree), shares_(shares) {}
+      : tree_(tree),
+        shares_(shares),
+        accounts_(settings.max_running_apps_per_user, settings.max_running_apps_of_user) {}
 
   // Each returns the applications that have become runnable.
   std::vector<App<N>*> add(App<N>& app, bool running);  // No limit holds one that is running.
@@ -23,22 +25,16 @@ class Admission {
 
  private:
   using Apps = std::vector<App<N>*>;
-  struct Account {
-    std::int32_t limit = kNoAppLimit;
-    std::int32_t runnable_apps = 0;
-    Apps parked;
-  };
+  using Account = UserAccounts<App<N>>::Account;
 
-  Account& account_of(const std::string& user);
   bool may_run(const App<N>& app);
   void set_runnable(App<N>& app, bool runnable);
   static void gather_parked(const Queue<N>& queue, std::vector<std::span<App<N>* const>>& lists);
   Apps unpark_oldest(const std::vector<std::span<App<N>* const>>& lists);
 
-  const FairSettings& settings_;
   Tree<N>& tree_;
   Shares<N>& shares_;
-  std::map<std::string, Account> accounts_;
+  UserAccounts<App<N>> accounts_;
 };
 
 }  // namespace yardage::fair

@@ -21,4 +21,9 @@ bool is_written_wtf(const std::filesystem::path& folder);
 // Whether it has a tasks table, or is one.
 bool is_wtf_folder(const std::filesystem::path& folder);
 
+// OpenDC's tasks.parquet, or the folder that holds it. `start` is the first few bytes of the file.
+bool is_opendc_table(const std::filesystem::path& file, std::string_view start);
+bool is_opendc_folder(const std::filesystem::path& folder);
+void read_opendc(Reading& reading);
+
 }  // namespace yardage

@@ -3,7 +3,6 @@
 
 #include "base/words.h"
 #include "trace/reading.h"
-#include "trace/workflow/workflow.h"
 #include "trace/wtf/parquet_part.h"
 #include "trace/wtf/wtf.h"
 
