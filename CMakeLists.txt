@@ -4,6 +4,15 @@ set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build")
 set(CMAKE_CXX_FLAGS_RELEASE -O2 CACHE STRING "Flags for a release")
 project(yardage VERSION 0.1.0 LANGUAGES CXX)
 
+# A machine may have no binutils of its own, and the compiler's archiver knows its objects.
+if(CMAKE_CXX_COMPILER_AR)
+  set(CMAKE_AR ${CMAKE_CXX_COMPILER_AR})
+  set(CMAKE_RANLIB ${CMAKE_CXX_COMPILER_RANLIB})
+elseif(NOT CMAKE_AR)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-prog-name=ar OUTPUT_VARIABLE CMAKE_AR
+                  OUTPUT_STRIP_TRAILING_WHITESPACE)
+endif()
+
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)

@@ -2,12 +2,14 @@
 
 import argparse
 import hashlib
+import json
 import os
 import re
 import subprocess
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -74,19 +76,30 @@ def with_includes(name: str) -> set[Path]:
     return found
 
 
-def is_tidy(name: str) -> bool:
-    """Remembers a pass in the toolchain's folder, under a digest of all that could change the verdict."""
-    toolchain = Path(os.environ["YARDAGE_PREFIX"])
-    settings = [
-        ROOT / file for file in project_files(".clang-tidy", "*CMakeLists.txt", "CMakePresets.json", "tools/lint.py")
-    ]
-    digest = hashlib.sha256(name.encode())
-    for file in sorted([*with_includes(name), *settings]):
-        digest.update(hashlib.sha256(file.read_bytes()).digest())
-    stamp = toolchain / "tidy" / digest.hexdigest()
+@cache
+def compile_commands() -> dict[str, str]:
+    """By file, and the same in every checkout."""
+    entries = json.loads((ROOT / "build/compile_commands.json").read_text())
+    return {os.path.relpath(entry["file"], ROOT): entry["command"].replace(str(ROOT), "") for entry in entries}
+
+
+def tidy_command(name: str) -> list[str]:
     # GCC searches the toolchain's headers by itself, so the compile commands do not name them.
-    headers = f"--extra-arg=-idirafter{toolchain}/include"
-    if not stamp.exists() and passes("clang-tidy", "--quiet", "-p", "build", headers, name):
+    headers = f"--extra-arg=-idirafter{os.environ['YARDAGE_PREFIX']}/include"
+    return ["clang-tidy", "--quiet", "-p", "build", headers, name]
+
+
+def stamp_of(name: str) -> Path:
+    """Remembers a pass in the toolchain's folder, under a digest of all that could change the verdict."""
+    digest = hashlib.sha256(repr((tidy_command(name), compile_commands().get(name))).encode())
+    for file in sorted([*with_includes(name), *(ROOT / file for file in project_files("*.clang-tidy"))]):
+        digest.update(hashlib.sha256(file.read_bytes()).digest())
+    return Path(os.environ["YARDAGE_PREFIX"]) / "tidy" / digest.hexdigest()
+
+
+def is_tidy(name: str) -> bool:
+    stamp = stamp_of(name)
+    if not stamp.exists() and passes(*tidy_command(name)):
         stamp.parent.mkdir(exist_ok=True)
         stamp.touch()
     return stamp.exists()

@@ -117,7 +117,7 @@ class NodeTable {
 
   void update(NodeId node, const Vec free) {
     const bool was_open = open_.contains(node);
-    const bool open = !reserved_.contains(node) & minimum_.fits_in(free);
+    const bool open = !reserved_.contains(node) && minimum_.fits_in(free);
     const Vec was_free = std::exchange(free_[node], free);
     for (Watch& watch : watches_) {
       if (!is_in(node, watch.partition)) continue;

@@ -63,9 +63,12 @@ class Allocator {
   [[gnu::always_inline]] Outcome visit(Queue<N>& queue, const Vec& room_above) {
     const Vec room = queue.within(room_above);
     const Memo<N>& memo = queue.memo;
-    const bool covered = memo.valid & !memo.smallest.fits_in(free_) &
-                         ((room == memo.room) | (!memo.cramped & memo.needs.fits_in(room))) &
-                         memo.spare.holds(books_.spare());
+    // One branch, since few of its parts can be predicted.
+    const bool too_small = !memo.smallest.fits_in(free_);
+    const bool same = room == memo.room;
+    const bool ample = memo.needs.fits_in(room);
+    const bool in_band = memo.spare.holds(books_.spare());
+    const bool covered = memo.valid & too_small & (same | (!memo.cramped & ample)) & in_band;
     return covered ? Outcome::kNothing : enter(queue, room);
   }
   Outcome enter(Queue<N>& queue, const Vec& room);

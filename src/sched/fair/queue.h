@@ -79,7 +79,7 @@ struct Band {
   Amounts<N> low;
   Amounts<N> high = Amounts<N>::filled(kUnbounded);
 
-  bool holds(const Amounts<N>& spare) const { return low.fits_in(spare) & spare.fits_in(high); }
+  bool holds(const Amounts<N>& spare) const { return low.fits_in(spare) && spare.fits_in(high); }
   void narrow(const Band& other) {
     low = max_each(low, other.low);
     high = min_each(high, other.high);

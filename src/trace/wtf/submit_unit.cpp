@@ -20,7 +20,7 @@ bool submit_times_are_seconds(const TaskTable& table, std::span<const Row> rows)
   std::size_t edges = 0;
   std::size_t fit_seconds = 0;
   std::size_t fit_milliseconds = 0;
-  for (const auto workflow : table.by_workflow(rows)) {
+  for (const std::span<const Row> workflow : table.by_workflow(rows)) {
     for (const Row row : workflow) {
       for (const std::int64_t id : table.links_of(row)) {
         const std::optional<std::size_t> linked = table.place_of(id, workflow);
