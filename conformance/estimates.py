@@ -84,9 +84,13 @@ def check_estimator(count: int, first_seed: int, work: Path, report: Report) -> 
             ("GET", f"{API}/skylinestore/estimation/{first}"),
         ]:
             _compare(hadoop, yardage, method, path, report)
-        equal = 0
+        equal = unanswered = 0
         for name, runs in pipelines.items():
             theirs, ours = (server.call("GET", f"{API}/estimator/{name}")[1] for server in (hadoop, yardage))
+            # Hadoop's solver throws on a pipeline of one step.
+            if max(map(len, runs)) == 1 and "resourceAllocation" not in theirs:
+                unanswered += 1
+                continue
             # Hadoop cuts 3.999 down to 3, so its answer can only be the worse.
             excess = _objective(runs, ours) - _objective(runs, theirs)
             equal += abs(excess) < 1e-9
@@ -98,7 +102,8 @@ def check_estimator(count: int, first_seed: int, work: Path, report: Report) -> 
             _compare(hadoop, yardage, method, path, report)
         stale = hadoop.call("GET", f"{API}/skylinestore/estimation/{first}")[1] is not None
     print(
-        f"Estimator: of {count} estimates, {equal} have Hadoop's objective. Hadoop kept a stale estimate: {stale}.",
+        f"Estimator: of {count} estimates, {equal} have Hadoop's objective, and Hadoop gave none for {unanswered}. "
+        f"It kept a stale estimate: {stale}.",
         flush=True,
     )
 

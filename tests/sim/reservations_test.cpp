@@ -115,6 +115,25 @@ TEST(Reservations, AJobWithADeadlineReservesItsMapsAndThenItsReduces) {
                           Skyline::Block{kMinuteMs, 3 * kMinuteMs, Load::of(12288, 6)}));
 }
 
+TEST(Reservations, NoneIsTakenWhereARecurringOneHasOverbookedVcores) {
+  Site site("4x10g:10c");
+  const auto reserve = [&](const Load& size, TimeMs hour, TimeMs period_ms, std::string name) {
+    Reservation wanted = block(10, hour * kHourMs, hour * kHourMs + kMinuteMs, std::move(name));
+    wanted.stages.front().size = size;
+    wanted.period_ms = period_ms;
+    site.reserve(wanted);
+  };
+  reserve(Load::of(2048, 1), 1, 0, "most memory");
+  reserve(Load::of(1024, 3), 2, 0, "most vcores");
+  reserve(Load::of(1024, 2), 1, kHourMs, "hourly");
+  reserve(kGigabyte, 1, kHourMs, "late");
+  site.add({.name = "hourly"});
+  site.add({.submit_ms = 3 * kHourMs, .name = "hourly"});
+  const Outcomes run = site.run();
+  EXPECT_TRUE(run.reservations[2].accepted());
+  EXPECT_THAT(run.reservations[3].refusal, HasSubstr("more vcores than it has"));
+}
+
 TEST(Reservations, OneForAnotherTimeIsAskedForWhenEachRunArrives) {
   Site site("4x10g:10c");
   site.reserve(block(5, 100 * kDayMs, 100 * kDayMs + kHourMs));

@@ -237,6 +237,8 @@ OrRefusal<Skyline> plan_reservation(Plan& plan, const Reservation& request, cons
     if (outcome) outcome = check_stage(plan, stage, largest_container, request.order != StageOrder::kAny);
   }
   if (!outcome) return std::unexpected(outcome.error());
+  if (plan.is_overbooked_for(request))
+    return std::unexpected("Between its arrival and its deadline, the plan has promised more vcores than it has");
   outcome = std::unexpected("Between its arrival and its deadline, the plan has too little left for its user");
   for (const bool aligned : {true, false}) {
     if (aligned && !plan.settings().tries_aligned) continue;

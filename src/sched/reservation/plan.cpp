@@ -75,6 +75,16 @@ Skyline Plan::room_for(const Reservation& request) const {
   return room;
 }
 
+bool Plan::is_overbooked_for(const Reservation& request) const {
+  const TimeMs step_ms = request.period_ms > 0 ? request.period_ms : system_.longest_period_ms;
+  for (TimeMs later_ms = 0; later_ms < system_.longest_period_ms; later_ms += step_ms) {
+    for (const Block& block : load(request.arrival_ms + later_ms, request.deadline_ms + later_ms).blocks()) {
+      if (!block.load.fits_in(capacity_)) return true;
+    }
+  }
+  return false;
+}
+
 void Plan::enter(Account& account, const Skyline& allocation, TimeMs period_ms) const {
   if (period_ms == 0) {
     for (const Block& block : allocation.blocks()) account.once.add(block);

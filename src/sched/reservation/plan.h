@@ -35,6 +35,9 @@ class Plan {
   Skyline load(TimeMs start_ms, TimeMs end_ms) const { return within(everyone_, start_ms, end_ms); }
   // What the request's user may still reserve between its arrival and its deadline, in every one of its periods.
   Skyline room_for(const Reservation& request) const;
+  // Hadoop checks a recurring reservation only where memory is tightest, so vcores can be overbooked. It then refuses
+  // whatever could fall on such a moment.
+  bool is_overbooked_for(const Reservation& request) const;
 
   // Takes the allocation, unless the sharing policy refuses it.
   OrRefusal<void> commit(const Reservation& request, const Skyline& allocation);
