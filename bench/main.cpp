@@ -17,7 +17,7 @@ using yardage::bench::Shape;
 
 std::vector<double> alike(int count) { return std::vector(count, 100.0 / count); }
 
-// Each differs in one thing from the base, which is about a twentieth of the day.
+// Each departs from the base, which is about a twentieth of the day.
 Shape shape_named(std::string_view name) {
   Shape shape{.nodes = 480, .jobs = 10'000, .containers = 1'000'000};
   const auto with_more_work = [&](int times) {

@@ -1,4 +1,4 @@
-"""Times hard shapes and tenfold sizes, each beside the base that it differs from in one thing."""
+"""Times hard shapes and tenfold sizes, each beside the base."""
 
 import argparse
 import subprocess
