@@ -60,6 +60,13 @@ TEST(MapReduce, CountsItsOwnLimitOnRunningTasksInItsIdealTime) {
   const Outcomes run = site.run();
   EXPECT_EQ(run.jobs[0].finish_ms, 30'000);
   EXPECT_EQ(run.jobs[0].ideal_ms, 30'000);
+
+  // The first reduce cannot end before the last map, at 40 s.
+  Site chained = map_reduce("1x8g:8c", "0.25");
+  chained.jobs.add_stage(0, StageKind::kReduce, std::vector<StageId>{1});
+  chained.jobs.add_task(5000);
+  EXPECT_EQ(chained.run().jobs[0].finish_ms, 45'000);
+  EXPECT_EQ(chained.run().jobs[0].ideal_ms, 45'000);
 }
 
 TEST(MapReduce, NeverLetsReducesTakeTheRoomThatMapsNeed) {

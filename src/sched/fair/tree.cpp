@@ -95,6 +95,7 @@ Queue<N>& Tree<N>::add(const std::string& path, const FairQueueSettings& setting
   if (parent != nullptr) {
     parent->children.push_back(&queue);
     set_weight(queue, settings.weight);
+    if (parent->erratic) disturb(*parent);
   }
   return queue;
 }
@@ -126,6 +127,8 @@ void Tree<N>::prune(Queue<N>& parent) {
     std::erase(leaves_, child);
     deleted_.push_back(std::move(queues_.extract(child->path).mapped()));
     --unlisted_;
+    // Where ranks are no order, even an idle queue bears on that of its siblings.
+    if (parent.erratic) disturb(parent);
     return true;
   });
 }

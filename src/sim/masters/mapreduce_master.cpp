@@ -60,6 +60,7 @@ void MapReduceMaster::preempted(const Attempt& attempt) {
 TimeMs MapReduceMaster::ideal_ms() const {
   // A job's own limit on running tasks is a chain of stages.
   std::vector<TimeMs> ends_ms(job().stage_count);
+  TimeMs maps_end_ms = 0;
   const auto for_tasks = [&](bool reduces, TimeMs earliest_ms, auto&& note) {
     for (auto [stage, end_ms] : std::views::zip(workload().stages_of(job()), ends_ms)) {
       if ((stage.kind == StageKind::kReduce) != reduces) continue;
@@ -69,7 +70,8 @@ TimeMs MapReduceMaster::ideal_ms() const {
       for (TaskId task = stage.first_task; task < stage.first_task + stage.task_count; ++task) {
         const TimeMs start_ms = std::max(ready_ms, workload().tasks.release_of(task));
         const AttemptTimes times = attempt_times(workload().tasks, task);
-        end_ms = std::max(end_ms, start_ms + times.span_ms);
+        const bool awaits_maps = reduces && workload().tasks.outcome_of(task) == Outcome::kSucceeded;
+        end_ms = std::max({end_ms, start_ms + times.span_ms, awaits_maps ? maps_end_ms : 0});
         note(start_ms, times);
       }
     }
@@ -78,6 +80,7 @@ TimeMs MapReduceMaster::ideal_ms() const {
   TimeMs reduces_ready_ms = 0;
   for_tasks(false, 0, [&](TimeMs start_ms, const AttemptTimes& times) {
     map_ends_ms.push_back(start_ms + times.last_end_ms);
+    maps_end_ms = std::max(maps_end_ms, start_ms + times.span_ms);
     reduces_ready_ms = std::max(reduces_ready_ms, start_ms + times.last_start_ms);
   });
   if (maps_before_reduces_ > 0) {
