@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "sched/forwarding_scheduler.h"
 #include "sim/site.h"
 
 namespace yardage::test {
@@ -91,6 +92,53 @@ TEST(Preemption, UnderTheFairSchedulerRestoresAMinimumShareAfterItsTimeout) {
   const Outcomes run = site.run();
   EXPECT_GE(run.jobs[1].start_ms, 75 * kSecondMs);
   EXPECT_EQ(run.tasks_at(1, 3 * kMinuteMs), 5);
+}
+
+// Kills every map five seconds after its grant.
+class MapKiller final : public ForwardingScheduler {
+ public:
+  using ForwardingScheduler::ForwardingScheduler;
+
+  bool preempts() const override { return true; }
+  void advance(TimeMs now_ms) override {
+    check(now_ms < kDayMs, "the run ends");
+    ForwardingScheduler::advance(now_ms_ = now_ms);
+  }
+  void heartbeat(NodeId node, std::span<const Container> finished, Decisions& decisions) override {
+    ForwardingScheduler::heartbeat(node, finished, decisions);
+    if (decisions.empty() || decisions.back().key != kMasterKey + 1) return;
+    victim_ = decisions.back();
+    due_ms_ = now_ms_ + 5 * kSecondMs;
+  }
+  TimeMs next_tick_ms() const override { return due_ms_; }
+  void tick(Decisions& decisions) override {
+    allocate(victim_.container.app, {}, {&victim_.container, 1});
+    decisions.emplace_back(victim_).kind = Decision::Kind::kKill;
+    due_ms_ = kNever;
+  }
+
+ private:
+  TimeMs now_ms_ = 0;
+  TimeMs due_ms_ = kNever;
+  Decision victim_;
+};
+
+TEST(Preemption, ARunEndsThoughAMasterKillsAReduceEachTimeThatItsMapIsPreempted) {
+  Site site("1x2g:2c");
+  site.set("yarn.resourcemanager.scheduler.class",
+           "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fifo.FifoScheduler");
+  const RequestId small = site.jobs.request({.size = Resources::of(1024, 1)});
+  site.jobs.add_job({.id = "job", .master_request = small, .overheads = {.shuffle_ms = 1000}, .slow_start = 0});
+  site.jobs.add_stage(small, StageKind::kMap);
+  site.jobs.add_task(kMinuteMs);
+  site.jobs.add_stage(site.jobs.request({.size = Resources::of(1024, 1), .priority = 10}), StageKind::kReduce);
+  site.jobs.add_task(kMinuteMs);
+  const auto killer = [](const Scenario& scenario, const Topology& topology) {
+    return std::make_unique<MapKiller>(make_scheduler(scenario, topology));
+  };
+  const Outcomes run = site.run({.scheduler = killer}, Site::Log::kNo);
+  EXPECT_GT(std::ranges::count(run.rows, ContainerExit::kKilled, &ContainerRow::exit), 10);
+  EXPECT_TRUE(run.jobs[0].diagnostic.contains("again and again")) << run.jobs[0].diagnostic;
 }
 
 }  // namespace

@@ -228,18 +228,6 @@ TEST(RandomSites, KeepTheirBooksWhileNodesComeAndGo) {
   EXPECT_GT(lost, 200);
 }
 
-TEST(RandomSites, EndWhenAMapIsAlwaysPreemptedAndItsMasterKillsAReduceEachTime) {
-  Site site = random_site(2424);
-  site.capacity("schedule-asynchronously.enable", "true")
-      .capacity("schedule-asynchronously.scheduling-interval-ms", "200")
-      .set("yardage.events", random_events(site.seed))
-      .set("yardage.autoscale.max-nodes", "60")
-      .set("yardage.autoscale.min-nodes", "1")
-      .set("yardage.autoscale.cool-down", "20s");
-  const Outcomes run = site.run({}, Site::Log::kNo);
-  EXPECT_TRUE(std::ranges::any_of(run.jobs, [](const JobResult& job) { return job.diagnostic.contains("again"); }));
-}
-
 // The length of the union of each container's time from ready to start.
 TimeMs time_with_an_ask_ms(const Outcomes& run, JobId job) {
   std::map<TimeMs, int> changes;
