@@ -153,7 +153,7 @@ bool Walk<N>::visit_apps(Queue<N>& queue, const Vec& given) {
   Memo<N>& memo = queue.memo;
   if (!leaf.to_rerank.empty()) Tree<N>::rerank(leaf);
   leaf.in[partition_].offered.clear();
-  if (any_lends_) leaf.in[partition_].reached.clear();
+  leaf.in[partition_].reached.clear();
   const Vec limit = borrowing_ ? total_ : calculator_.lesser(queue.maximum, given);
 
   // At its limit, the queue is open only to a run of applications at the front that hold reservations. Whatever the
@@ -308,7 +308,6 @@ void Walk<N>::pay(Queue<N>& queue) {
       leaf->known_stamp = queue.memo.stamp;
     }
     for (Key<N>* key : leaf->in[queue.partition].offered) count_up(key->offers, walks);
-    if (!any_lends_) return;
     for (Key<N>* key : leaf->in[queue.partition].reached) count_up(key->unlabelled_misses, walks);
     return;
   }
