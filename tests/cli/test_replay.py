@@ -222,6 +222,29 @@ def test_a_log_with_no_time_zone_is_asked_for_one_only_beside_other_sources(yard
     assert ask("inspect", "rm.log", "spark", "--time-zone", "Europe/Berlin")["last_submit_ms"] == T0
 
 
+@pytest.mark.parametrize(
+    ("clean", "saved"),
+    [
+        (" ", "\N{NO-BREAK SPACE}"),
+        (" INFO ", " \x1b[32mINFO\x1b[0m "),
+        ("container_", "\x1b[01;31m\x1b[Kcontainer_\x1b[m\x1b[K"),
+        ("\n", "\n\x1b[0m"),
+        ("\n", " \n    "),
+    ],
+)
+def test_a_log_saved_from_a_terminal_or_a_page_keeps_every_container(ask, tmp_path, clean, saved):
+    (tmp_path / "rm.log").write_text(manager_log().replace(clean, saved))
+    read = ask("inspect", "rm.log")
+    assert (read["tasks"], read["task_seconds"], read["warnings"]) == (2, 2 * 46, [])
+
+
+def test_a_log_line_that_has_lost_its_time_is_named(ask, tmp_path):
+    lines = manager_log().splitlines()
+    lines[5] = "rm.log:6:" + lines[5]
+    (tmp_path / "rm.log").write_text("\n".join(lines))
+    assert "1 line on a change of state, first at rm.log:6" in " ".join(ask("inspect", "rm.log")["warnings"])
+
+
 def test_replies_in_xml_and_of_the_fair_scheduler_are_read(ask, tmp_path):
     fields = "".join(f"<{key}>{value}</{key}>" for key, value in rest_app(1).items())
     (tmp_path / "apps.xml").write_text(f'<?xml version="1.0"?><apps><app>{fields}</app></apps>')

@@ -1,10 +1,14 @@
 #include "trace/logs/manager_lines.h"
 
+#include <re2/re2.h>
+
+#include <format>
 #include <map>
 #include <memory>
 
 #include "base/dates.h"
 #include "base/lines.h"
+#include "base/words.h"
 #include "trace/logs/manager_words.h"
 
 namespace yardage {
@@ -13,20 +17,58 @@ namespace {
 // Hadoop's estimator was written for logs in which each line is wrapped in a record with this field.
 constexpr std::string_view kWrapper = " String1=\"";
 
-std::optional<ManagerLine> next_entry(LineReader& lines, TimeMs last_ms = kNoTime) {
-  while (const std::optional<std::string_view> line = lines.next()) {
-    if (const std::optional<ManagerLine> entry = parse_manager_line(*line)) return entry;
-    if (last_ms != kNoTime && is_leaf_setting(*line)) return ManagerLine{last_ms, *line};
-  }
-  return std::nullopt;
-}
+// The entries of one file.
+class Entries {
+ public:
+  explicit Entries(const std::filesystem::path& file) : lines_(file) { advance(); }
 
-struct Cursor {
-  std::unique_ptr<LineReader> lines;  // Null until the file is due.
-  std::optional<ManagerLine> entry;
+  // Empty at the end, and valid until the next call of `advance`.
+  const std::optional<ManagerLine>& front() const { return front_; }
+  void advance() {
+    const TimeMs last_ms = front_ ? front_->local_ms : kNoTime;
+    front_.reset();
+    for (std::optional<std::string_view> line; !front_ && (line = lines_.next());) {
+      line = plain_line(*line, plain_);
+      front_ = parse_manager_line(*line);
+      if (!front_ && last_ms != kNoTime && is_leaf_setting(*line)) front_ = {last_ms, *line};
+      if ((!front_ || front_->message.empty()) && tells_of_a_change(*line) && unread_++ == 0)
+        first_unread_ = lines_.place();
+    }
+  }
+  double fraction_read() const { return lines_.fraction_read(); }
+
+  void warn_of_unread(Reading& reading) const {
+    if (unread_ == 0) return;
+    reading.warn(
+        std::format("left out {} on a change of state, first at {}. Each must begin with its time, as Hadoop "
+                    "writes it.",
+                    count_of(unread_, "line"), first_unread_));
+  }
+
+ private:
+  static bool tells_of_a_change(std::string_view line) {
+    return line.contains(" Container Transitioned from ") || line.contains(" State change from ");
+  }
+
+  LineReader lines_;
+  std::string plain_;
+  std::optional<ManagerLine> front_;
+  std::int64_t unread_ = 0;
+  std::string first_unread_;
 };
 
 }  // namespace
+
+std::string_view plain_line(std::string_view line, std::string& room) {
+  if (line.contains('\x1b') || line.contains('\xa0')) {
+    static const RE2 kColour(R"(\x1b\[[0-9;]*[mK])", RE2::Latin1);
+    static const RE2 kNoBreakSpace(R"(\xc2\xa0)", RE2::Latin1);
+    RE2::GlobalReplace(&room.assign(line), kColour, "");
+    RE2::GlobalReplace(&room, kNoBreakSpace, " ");
+    line = room;
+  }
+  return trimmed(line);
+}
 
 std::optional<ManagerLine> parse_manager_line(std::string_view line) {
   if (line.starts_with('[')) line.remove_prefix(1);
@@ -44,35 +86,37 @@ std::optional<ManagerLine> parse_manager_line(std::string_view line) {
   return ManagerLine{*time_ms, end == std::string_view::npos ? "" : line.substr(end + 2)};
 }
 
-void merge_manager_lines(std::span<const std::filesystem::path> files, const Progress& progress,
-                         const std::function<void(const ManagerLine&)>& visit) {
-  std::map<std::pair<TimeMs, std::size_t>, Cursor> due;
+void merge_manager_lines(Reading& reading, const std::function<void(const ManagerLine&)>& visit) {
+  const std::vector<std::filesystem::path>& files = reading.files;
+  std::map<std::pair<TimeMs, std::size_t>, std::unique_ptr<Entries>> due;  // Null until the file's first is due.
   for (std::size_t file = 0; file < files.size(); ++file) {
     // One file is not looked into first, since it may be a pipe.
     if (files.size() == 1) {
       due.try_emplace({0, file});
-    } else if (LineReader lines(files[file]); const std::optional<ManagerLine> first = next_entry(lines)) {
-      due.try_emplace({first->local_ms, file});
+    } else if (const Entries entries(files[file]); entries.front()) {
+      due.try_emplace({entries.front()->local_ms, file});
+    } else {
+      entries.warn_of_unread(reading);
     }
   }
   std::int64_t count = 0;
   while (!due.empty()) {
     auto node = due.extract(due.begin());
-    auto& [lines, entry] = node.mapped();
-    if (!lines) {
-      lines = std::make_unique<LineReader>(files[node.key().second]);
-      entry = next_entry(*lines);
-    }
+    if (!node.mapped()) node.mapped() = std::make_unique<Entries>(files[node.key().second]);
+    Entries& entries = *node.mapped();
     const TimeMs until_ms = due.empty() ? kNever : due.begin()->first.first;
-    for (; entry && entry->local_ms <= until_ms; entry = next_entry(*lines, entry->local_ms)) {
-      visit(*entry);
+    for (; entries.front() && entries.front()->local_ms <= until_ms; entries.advance()) {
+      visit(*entries.front());
       if (++count % (1 << 14) != 0) continue;
-      progress.update((static_cast<double>(files.size() - due.size() - 1) + lines->fraction_read()) /
-                      static_cast<double>(files.size()));
+      reading.options.progress.update((static_cast<double>(files.size() - due.size() - 1) + entries.fraction_read()) /
+                                      static_cast<double>(files.size()));
     }
-    if (!entry) continue;
-    node.key().first = entry->local_ms;
-    due.insert(std::move(node));
+    if (entries.front()) {
+      node.key().first = entries.front()->local_ms;
+      due.insert(std::move(node));
+    } else {
+      entries.warn_of_unread(reading);
+    }
   }
 }
 

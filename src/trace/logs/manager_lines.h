@@ -1,13 +1,12 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <optional>
-#include <span>
+#include <string>
 #include <string_view>
 
-#include "base/progress.h"
 #include "base/time.h"
+#include "trace/reading.h"
 
 namespace yardage {
 
@@ -17,12 +16,14 @@ struct ManagerLine {
   std::string_view message;
 };
 
+// A line as Hadoop wrote it, without a terminal's colours or a web page's no-break spaces. It may lie in `room`.
+std::string_view plain_line(std::string_view line, std::string& room);
+
 // Nothing for a line with no time, such as one of a stack trace.
 std::optional<ManagerLine> parse_manager_line(std::string_view line);
 
 // Visits the entries of all files in order of time, as those of a rotated log, of a standby or of application
 // summaries must be. A file is open only while its entries are due. Each line of a queue's settings is an entry too.
-void merge_manager_lines(std::span<const std::filesystem::path> files, const Progress& progress,
-                         const std::function<void(const ManagerLine&)>& visit);
+void merge_manager_lines(Reading& reading, const std::function<void(const ManagerLine&)>& visit);
 
 }  // namespace yardage

@@ -324,7 +324,8 @@ class Scanner {
 
 bool is_manager_log(std::string_view head) {
   return std::ranges::any_of(head | std::views::split('\n'), [](const auto& part) {
-    const std::string_view line(part);
+    std::string room;
+    const std::string_view line = plain_line(std::string_view(part), room);
     const std::optional<ManagerLine> entry = parse_manager_line(line);
     if (!entry) return false;
     // The logger's name, whole or as the last two of its parts.
@@ -335,14 +336,14 @@ bool is_manager_log(std::string_view head) {
 
 void scan_manager_log(Reading& reading, const JobSink& sink) {
   Scanner scanner(reading, sink, false);
-  merge_manager_lines(reading.files, reading.options.progress, [&](const ManagerLine& line) { scanner.read(line); });
+  merge_manager_lines(reading, [&](const ManagerLine& line) { scanner.read(line); });
   scanner.finish();
 }
 
 void scan_whole_manager_log(Reading& reading, const JobSink& sink) {
   Scanner scanner(reading, sink, true);
   ClusterWatcher cluster;
-  merge_manager_lines(reading.files, reading.options.progress, [&](const ManagerLine& line) {
+  merge_manager_lines(reading, [&](const ManagerLine& line) {
     scanner.read(line);
     cluster.read(line.message);
   });
