@@ -103,11 +103,11 @@ def test_an_application_that_is_hidden_from_the_user_costs_no_other(ask, serve, 
 
 
 def test_an_application_keeps_its_priority_through_a_capture(ask, rows, serve):
-    apps = [rest_app(number, memory_mb=8192, priority=priority) for number, priority in [(1, 9), (2, 0), (3, 5)]]
+    apps = [rest_app(number, memory_mb=8192, priority=priority) for number, priority in enumerate([9, -2, 5, -1, 0], 1)]
     ask("capture", serve(manager(apps)))
     ask("simulate", "captures", "-Dyarn.cluster.max-application-priority=10", "--out", "run")
     by_start = sorted(rows("run/jobs.csv"), key=lambda job: int(job["start_ms"]))
-    assert [job["job_id"] for job in by_start] == [app_id(1), app_id(3), app_id(2)]
+    assert [job["job_id"] for job in by_start] == [app_id(number) for number in (1, 3, 5, 4, 2)]
 
 
 @pytest.mark.parametrize(("status", "header", "lead"), [(307, "Location", ""), (200, "Refresh", "3; url=")])

@@ -28,6 +28,13 @@ std::string label_in(const Json& app, std::string_view key) {
   return text_in(app, key).starts_with('<') ? "" : text_in(app, key);
 }
 
+// Hadoop allows any whole number. Only their order matters, so those below zero step aside for kUnstated.
+std::int32_t priority_in(const Json& app) {
+  if (!app.contains("priority")) return kUnstated;
+  const double priority = std::round(number_in(app, "priority"));
+  return static_cast<std::int32_t>(std::clamp<double>(priority < 0 ? priority - 1 : priority, -INT32_MAX, INT32_MAX));
+}
+
 JobRecord application_record(const Json& app) {
   JobRecord record{.id = text_in(app, "id"),
                    .name = text_in(app, "name"),
@@ -39,9 +46,7 @@ JobRecord application_record(const Json& app) {
                    .start_ms = time_in(app, "launchTime"),
                    .mb_seconds = std::clamp(number_in(app, "memorySeconds"), 0.0, 1e20),
                    .vcore_seconds = number_in(app, "vcoreSeconds"),
-                   .priority = app.contains("priority")
-                                   ? static_cast<std::int32_t>(amount_of(number_in(app, "priority"), INT32_MAX))
-                                   : std::int32_t{kUnstated},
+                   .priority = priority_in(app),
                    .label = label_in(app, "appNodeLabelExpression"),
                    .master_label = label_in(app, "amNodeLabelExpression")};
   if (record.id.empty() || record.submit_ms == kNoTime) {
