@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/stage_ends.h"
+
 namespace yardage {
 
 std::span<const LaterAttempt> Tasks::later_attempts_of(TaskId task) const {
@@ -52,23 +54,15 @@ AttemptTimes attempt_times(const Tasks& tasks, TaskId task) {
 
 TimeMs longest_path_ms(const Workload& workload, const Job& job) {
   if (job.master == MasterKind::kStream && job.duration_ms != kNoTime) return job.duration_ms;
-  std::vector<TimeMs> end_ms;
-  end_ms.reserve(job.stage_count);
   TimeMs before_reduces_ms = 0;
   TimeMs reduces_ms = 0;
-  for (const Stage& stage : workload.stages_of(job)) {
-    TimeMs start_ms = 0;
-    for (const StageId parent : workload.parents_of(stage)) {
-      start_ms = std::max(start_ms, end_ms[parent - job.first_stage]);
-    }
-    TimeMs span_ms = 0;
-    for (TaskId task = stage.first_task; task < stage.first_task + stage.task_count; ++task) {
-      span_ms = std::max(span_ms, task_span_ms(workload.tasks, task));
-    }
-    end_ms.push_back(start_ms + span_ms);
+  StageEnds(workload, job).run_all([&](const Stage& stage, TimeMs ready_ms) {
+    const TimeMs end_ms =
+        ready_ms + last_task_end_ms(stage, [&](TaskId task) { return task_span_ms(workload.tasks, task); });
     TimeMs& longest_ms = stage.kind == StageKind::kReduce ? reduces_ms : before_reduces_ms;
-    longest_ms = std::max(longest_ms, end_ms.back());
-  }
+    longest_ms = std::max(longest_ms, end_ms);
+    return end_ms;
+  });
   return before_reduces_ms + reduces_ms;
 }
 

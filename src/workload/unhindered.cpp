@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/stage_ends.h"
+
 namespace yardage {
 namespace {
 
@@ -31,25 +33,20 @@ void add_stages(const Workload& workload, JobId id, const ContainerSizes& sizes,
   const Job& job = workload.jobs[id];
   const TimeMs begin_ms = record.finish_ms;
   const bool streams = job.master == MasterKind::kStream && job.duration_ms != kNoTime;
-  std::vector<TimeMs> ends_ms(job.stage_count);
+  const auto end_of = [&](const Stage& stage, TimeMs ready_ms) {
+    const Load size = container_for(workload.requests[stage.request], sizes.usual_task, sizes.minimum);
+    if (streams) return record.held.emplace_back(begin_ms, begin_ms + job.duration_ms, size, stage.task_count).end_ms;
+    return last_task_end_ms(stage, [&](TaskId task) {
+      const TimeMs release_ms = job.master == MasterKind::kWorkflow ? 0 : workload.tasks.release_of(task);
+      return add_task(workload.tasks, task, std::max(ready_ms, begin_ms + release_ms), size, record);
+    });
+  };
+  StageEnds stages(workload, job);
   for (const bool reduces : {false, true}) {
-    const TimeMs earliest_ms = record.finish_ms;
-    for (std::size_t place = 0; place < job.stage_count; ++place) {
-      const Stage& stage = workload.stages_of(job)[place];
-      if ((job.master == MasterKind::kMapReduce && stage.kind == StageKind::kReduce) != reduces) continue;
-      const Load size = container_for(workload.requests[stage.request], sizes.usual_task, sizes.minimum);
-      TimeMs ready_ms = earliest_ms;
-      for (const StageId parent : workload.parents_of(stage))
-        ready_ms = std::max(ready_ms, ends_ms[parent - job.first_stage]);
-      if (streams)
-        ends_ms[place] = record.held.emplace_back(begin_ms, begin_ms + job.duration_ms, size, stage.task_count).end_ms;
-      for (TaskId task = stage.first_task; !streams && task < stage.first_task + stage.task_count; ++task) {
-        const TimeMs release_ms = job.master == MasterKind::kWorkflow ? 0 : workload.tasks.release_of(task);
-        ends_ms[place] = std::max(
-            ends_ms[place], add_task(workload.tasks, task, std::max(ready_ms, begin_ms + release_ms), size, record));
-      }
-      record.finish_ms = std::max(record.finish_ms, ends_ms[place]);
-    }
+    const auto is_due = [&](const Stage& stage) {
+      return (job.master == MasterKind::kMapReduce && stage.kind == StageKind::kReduce) == reduces;
+    };
+    record.finish_ms = std::max(record.finish_ms, stages.run(is_due, record.finish_ms, end_of));
   }
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/stage_ends.h"
+
 namespace yardage {
 namespace {
 
@@ -96,20 +98,10 @@ void GraphMaster::preempted(const Attempt& attempt) {
 }
 
 TimeMs GraphMaster::ideal_ms() const {
-  std::vector<TimeMs> ends_ms;
-  TimeMs longest_ms = 0;
-  for (const Stage& stage : workload_.stages_of(job_)) {
-    TimeMs ready_ms = 0;
-    for (const StageId parent : workload_.parents_of(stage)) {
-      ready_ms = std::max(ready_ms, ends_ms[parent - job_.first_stage]);
-    }
-    TimeMs& end_ms = ends_ms.emplace_back();
-    for (TaskId task = stage.first_task; task < stage.first_task + stage.task_count; ++task) {
-      end_ms = std::max(end_ms, std::max(ready_ms, release_ms(task)) + task_span_ms(tasks_, task));
-    }
-    longest_ms = std::max(longest_ms, end_ms);
-  }
-  return longest_ms;
+  return StageEnds(workload_, job_).run_all([&](const Stage& stage, TimeMs ready_ms) {
+    return last_task_end_ms(
+        stage, [&](TaskId task) { return std::max(ready_ms, release_ms(task)) + task_span_ms(tasks_, task); });
+  });
 }
 
 }  // namespace yardage

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ranges>
+#include <functional>
+
+#include "model/stage_ends.h"
 
 namespace yardage {
 
@@ -58,38 +60,32 @@ void MapReduceMaster::preempted(const Attempt& attempt) {
 }
 
 TimeMs MapReduceMaster::ideal_ms() const {
+  const Tasks& tasks = workload().tasks;
+  const auto reduces = [](const Stage& stage) { return stage.kind == StageKind::kReduce; };
   // A job's own limit on running tasks is a chain of stages.
-  std::vector<TimeMs> ends_ms(job().stage_count);
-  TimeMs maps_end_ms = 0;
-  const auto for_tasks = [&](bool reduces, TimeMs earliest_ms, auto&& note) {
-    for (auto [stage, end_ms] : std::views::zip(workload().stages_of(job()), ends_ms)) {
-      if ((stage.kind == StageKind::kReduce) != reduces) continue;
-      TimeMs ready_ms = earliest_ms;
-      for (const StageId parent : workload().parents_of(stage))
-        ready_ms = std::max(ready_ms, ends_ms[parent - job().first_stage]);
-      for (TaskId task = stage.first_task; task < stage.first_task + stage.task_count; ++task) {
-        const TimeMs start_ms = std::max(ready_ms, workload().tasks.release_of(task));
-        const AttemptTimes times = attempt_times(workload().tasks, task);
-        const bool awaits_maps = reduces && workload().tasks.outcome_of(task) == Outcome::kSucceeded;
-        end_ms = std::max({end_ms, start_ms + times.span_ms, awaits_maps ? maps_end_ms : 0});
-        note(start_ms, times);
-      }
-    }
-  };
+  StageEnds stages(workload(), job());
   std::vector<TimeMs> map_ends_ms;
   TimeMs reduces_ready_ms = 0;
-  for_tasks(false, 0, [&](TimeMs start_ms, const AttemptTimes& times) {
-    map_ends_ms.push_back(start_ms + times.last_end_ms);
-    maps_end_ms = std::max(maps_end_ms, start_ms + times.span_ms);
-    reduces_ready_ms = std::max(reduces_ready_ms, start_ms + times.last_start_ms);
+  const TimeMs maps_end_ms = stages.run(std::not_fn(reduces), 0, [&](const Stage& stage, TimeMs ready_ms) {
+    return last_task_end_ms(stage, [&](TaskId task) {
+      const TimeMs start_ms = std::max(ready_ms, tasks.release_of(task));
+      const AttemptTimes times = attempt_times(tasks, task);
+      map_ends_ms.push_back(start_ms + times.last_end_ms);
+      reduces_ready_ms = std::max(reduces_ready_ms, start_ms + times.last_start_ms);
+      return start_ms + times.span_ms;
+    });
   });
   if (maps_before_reduces_ > 0) {
     const auto last_needed = map_ends_ms.begin() + maps_before_reduces_ - 1;
     std::ranges::nth_element(map_ends_ms, last_needed);
     reduces_ready_ms = std::max(reduces_ready_ms, *last_needed);
   }
-  for_tasks(true, reduces_ready_ms, [](TimeMs /*start_ms*/, const AttemptTimes& /*times*/) {});
-  return ends_ms.empty() ? 0 : std::ranges::max(ends_ms);
+  return stages.run(reduces, reduces_ready_ms, [&](const Stage& stage, TimeMs ready_ms) {
+    return last_task_end_ms(stage, [&](TaskId task) {
+      const TimeMs own_end_ms = std::max(ready_ms, tasks.release_of(task)) + task_span_ms(tasks, task);
+      return tasks.outcome_of(task) == Outcome::kSucceeded ? std::max(own_end_ms, maps_end_ms) : own_end_ms;
+    });
+  });
 }
 
 }  // namespace yardage
