@@ -375,7 +375,7 @@ void Engine::ended(std::uint32_t slot) {
     if (!running.piece ||
         (--run.pieces_running[running.attempt] == 0 && run.pieces_running.erase(running.attempt) > 0)) {
       const bool again = running.exit == ContainerExit::kPreempted;
-      attempts_ended_ += !again;
+      attempts_ended_ += !again && !running.runs_again;
       if (again) run.open_slots.erase(running.attempt);
       if (again) run.master->preempted(running.attempt);
       if ((again || run.master->ended(running.attempt)) && !run.exited) {

@@ -123,6 +123,7 @@ class Engine {
     ContainerExit exit = ContainerExit::kRunning;
     bool piece = false;
     bool lost = false;  // With its node, and not by preemption.
+    bool runs_again = false;
 
     TimeMs ready_ms = 0;
     TimeMs start_ms = 0;

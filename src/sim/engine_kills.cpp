@@ -111,7 +111,7 @@ void Engine::account_for(JobRun& run, const Running& running) {
   for (std::size_t type = 0; type < kMaxResourceTypes; ++type) {
     (preempted && !executor ? result.lost : run.work)[type] += static_cast<double>(size[type]) * seconds;
   }
-  if (!preempted && run.executors == nullptr && running.exit != ContainerExit::kReleased &&
+  if (!preempted && !running.runs_again && run.executors == nullptr && running.exit != ContainerExit::kReleased &&
       ++run.attempts_done > run.most_attempts_done) {
     run.most_attempts_done = run.attempts_done;
     last_progress_ms_ = now_ms_;

@@ -22,8 +22,7 @@ void Engine::revise(JobRun& run) {
 // The container exits then, and its node reports that.
 void Engine::give_end(JobRun& run, Attempt attempt, const Master::Ending& ending) {
   const std::uint32_t slot = run.open_slots.extract(attempt).mapped();
-  // An attempt that its own master kills must run again, so its end is no progress.
-  run.attempts_done -= ending.exit == ContainerExit::kKilled;
+  running_[slot].runs_again = ending.runs_again;
   running_[slot].exit = ending.exit;
   running_[slot].finish_ms = ending.time_ms;
   report_later(slot);

@@ -31,6 +31,7 @@ class Master {
   struct Ending {
     TimeMs time_ms = 0;
     ContainerExit exit = ContainerExit::kSucceeded;  // With kRunning there is no end yet.
+    bool runs_again = false;                         // The master kills it to make room, so its end is no progress.
   };
 
   // What a master changes of that which it has asked for or launched.

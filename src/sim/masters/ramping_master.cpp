@@ -87,7 +87,8 @@ void RampingMaster::make_room_for_maps(TimeMs now_ms, Revisions& revisions) {
   const double for_all = static_cast<double>(maps_asked_) * map_mb_ / reduce_mb_;
   for (std::int64_t left = std::llround(std::ceil(std::min(for_some, for_all))); left > 0 && !shuffling_.empty();
        --left) {
-    revisions.endings.push_back({shuffling_.back().attempt, {now_ms, ContainerExit::kKilled}});
+    revisions.endings.push_back(
+        {shuffling_.back().attempt, {.time_ms = now_ms, .exit = ContainerExit::kKilled, .runs_again = true}});
     killed_.insert(shuffling_.back().attempt);
     shuffling_.pop_back();
   }
