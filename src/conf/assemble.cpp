@@ -233,13 +233,6 @@ void apply_overrides(const std::vector<Override>& overrides, GivenSettings& give
   }
 }
 
-Scenario assemble_scenario(GivenSettings given, std::optional<NodeList> nodes, Workload& workload, std::uint64_t seed) {
-  QueueRenames renames;
-  Scenario scenario = assemble_scenario(std::move(given), std::move(nodes), workload, seed, renames);
-  rename_queues(renames, workload);
-  return scenario;
-}
-
 Scenario assemble_scenario(GivenSettings given, std::optional<NodeList> nodes, const Workload& workload,
                            std::uint64_t seed, QueueRenames& renames) {
   Properties& properties = given.properties;

@@ -42,9 +42,8 @@ GivenSettings read_settings(const std::vector<std::filesystem::path>& conf, cons
 void apply_overrides(const std::vector<Override>& overrides, GivenSettings& given);
 
 // Makes a whole scenario from as much as the user gave. Each gap is filled with ordinary Hadoop properties or nodes,
-// and said in the scenario's notes. Where queues are assumed, jobs' queue names may change: see assume_queues.
-Scenario assemble_scenario(GivenSettings given, std::optional<NodeList> nodes, Workload& workload, std::uint64_t seed);
-// The same for a workload that is shared: it gives the changes to queue names, and does not make them.
+// and said in the scenario's notes. Where queues are assumed, jobs' queue names may have to change. The workload is
+// shared, so those changes go to `renames`, for rename_queues to make.
 Scenario assemble_scenario(GivenSettings given, std::optional<NodeList> nodes, const Workload& workload,
                            std::uint64_t seed, QueueRenames& renames);
 

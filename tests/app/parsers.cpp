@@ -19,6 +19,7 @@
 #include "plan/shaping.h"
 #include "plan/size.h"
 #include "support/files.h"
+#include "support/scenarios.h"
 #include "trace/formats.h"
 #include "workload/merge.h"
 
@@ -65,7 +66,7 @@ void run_site(GivenSettings given) {
   given.properties.set("yardage.stuck-after-ms", "20000", "-D");
   workload.origin_ms = kMaxTimeMs / 4;
   read_shaping(given.properties, workload.origin_ms);
-  const Scenario scenario = assemble_scenario(std::move(given), parse_cluster_spec("2x8g:8c"), workload, 1);
+  const Scenario scenario = scenario_for(workload, std::move(given), parse_cluster_spec("2x8g:8c"));
   if (!scenario.fleet.autoscaling) simulate(workload, scenario, {.progress = briefly()});
 }
 

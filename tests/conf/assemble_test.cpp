@@ -5,6 +5,7 @@
 #include "conf/keys.h"
 #include "model/workload_builder.h"
 #include "support/files.h"
+#include "support/scenarios.h"
 
 namespace yardage {
 namespace {
@@ -29,7 +30,7 @@ class Assumptions : public ::testing::Test {
   Scenario assemble(std::string_view cluster, const std::vector<Override>& overrides = {}) {
     workload = builder.finish();
     const auto nodes = cluster.empty() ? std::nullopt : std::optional(parse_cluster_spec(cluster));
-    return assemble_scenario(read_settings(conf, overrides), nodes, workload, 1);
+    return test::scenario_for(workload, read_settings(conf, overrides), nodes);
   }
 
   // Each leaf with its share of the cluster in thousandths.

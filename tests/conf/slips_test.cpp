@@ -4,6 +4,7 @@
 #include "conf/given.h"
 #include "model/workload_builder.h"
 #include "support/files.h"
+#include "support/scenarios.h"
 
 namespace yardage {
 namespace {
@@ -21,7 +22,7 @@ std::vector<std::string> warnings_for(const std::string& xml, const std::vector<
   builder.add_task(kSecondMs);
   Workload workload = builder.finish();
   const GivenSettings given = read_settings({folder.write("given.xml", xml)}, overrides);
-  return assemble_scenario(given, parse_cluster_spec("2x8g:8c"), workload, 1).notes.warnings;
+  return test::scenario_for(workload, given, parse_cluster_spec("2x8g:8c")).notes.warnings;
 }
 
 TEST(Slips, InASitesKeysGetASuggestion) {

@@ -8,6 +8,8 @@
 #include <fstream>
 #include <utility>
 
+#include "support/scenarios.h"
+
 namespace yardage::test {
 namespace {
 
@@ -120,7 +122,7 @@ JobId Site::add(const SimpleJob& job) {
 
 Outcomes Site::run(SimulationOptions options, Log log) const {
   Workload workload = WorkloadBuilder(jobs).finish();
-  const Scenario scenario = assemble_scenario(given_, nodes_, workload, seed);
+  const Scenario scenario = scenario_for(workload, given_, nodes_, seed);
   Outcomes outcomes;
   Collector collector(outcomes);
   options.rows = &collector;
