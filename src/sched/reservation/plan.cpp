@@ -4,11 +4,18 @@
 #include <array>
 #include <cmath>
 #include <format>
+#include <ranges>
 
 namespace yardage {
 namespace {
 
 using Block = Skyline::Block;
+
+// How long after the first each of a request's periods begins, within one cycle.
+auto periods_of(const Reservation& request, TimeMs cycle_ms) {
+  return std::views::iota(TimeMs{0}, cycle_ms) |
+         std::views::stride(request.period_ms > 0 ? request.period_ms : cycle_ms);
+}
 
 // `pick(left, right)` at every moment of a span.
 template <typename Pick>
@@ -68,16 +75,13 @@ Skyline Plan::room_for(const Reservation& request) const {
     return shifted(room, -later_ms);
   };
   Skyline room = room_after(0);
-  for (TimeMs later_ms = request.period_ms; later_ms > 0 && later_ms < system_.longest_period_ms;
-       later_ms += request.period_ms) {
+  for (const TimeMs later_ms : periods_of(request, system_.longest_period_ms) | std::views::drop(1))
     room = combine(room, room_after(later_ms), request.arrival_ms, request.deadline_ms, lesser);
-  }
   return room;
 }
 
 bool Plan::is_overbooked_for(const Reservation& request) const {
-  const TimeMs step_ms = request.period_ms > 0 ? request.period_ms : system_.longest_period_ms;
-  for (TimeMs later_ms = 0; later_ms < system_.longest_period_ms; later_ms += step_ms) {
+  for (const TimeMs later_ms : periods_of(request, system_.longest_period_ms)) {
     for (const Block& block : load(request.arrival_ms + later_ms, request.deadline_ms + later_ms).blocks()) {
       if (!block.load.fits_in(capacity_)) return true;
     }

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "base/words.h"
+#include "trace/gpu_asks.h"
 #include "trace/workflow/workflow_graph.h"
 
 namespace yardage {
@@ -148,7 +149,7 @@ class WorkflowAdder {
     if (amounts == last_amounts_) return last_request_;
     const auto [memory, vcores, gpus] = last_amounts_ = amounts;
     Resources size = Resources::of(memory > 0 ? std::llround(memory) : kUnstated, std::llround(vcores));
-    if (gpus > 0) size[*builder_.resource_type("yarn.io/gpu")] = std::llround(gpus);
+    if (gpus > 0) size[*builder_.resource_type(GpuAsks::kName)] = std::llround(gpus);
     return last_request_ = builder_.request({.size = size, .divisible = true});
   }
 
