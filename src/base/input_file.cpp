@@ -12,8 +12,8 @@
 #include <format>
 #include <system_error>
 
+#include "base/decompressor.h"
 #include "base/error.h"
-#include "base/spark_codecs.h"
 
 namespace yardage {
 namespace {
@@ -40,7 +40,7 @@ struct InputFile::State {
 
   // Takes over for gzip, whose checksum libarchive does not verify, and for what Spark writes. libarchive knows only
   // zstd of those, and drops the last block of a cut stream.
-  std::unique_ptr<SparkCodec> codec;
+  std::unique_ptr<Decompressor> decompressor;
   std::string_view decoded;
 
   ~State() {
@@ -81,20 +81,20 @@ struct InputFile::State {
   }
 
   void open_regular() {
-    std::array<char, kCodecMagicBytes> bytes{};
+    std::array<char, kCompressionMagicBytes> bytes{};
     const std::string_view magic(bytes.data(), read_plain(bytes));
     offset = 0;
-    codec = make_spark_codec(magic, [this](std::span<char> buffer) { return read_plain(buffer); });
-    if (codec) return;
+    decompressor = make_decompressor(magic, [this](std::span<char> buffer) { return read_plain(buffer); });
+    if (decompressor) return;
     open_decoder();
     if (archive_filter_code(decoder.get(), 0) == ARCHIVE_FILTER_NONE) decoder.reset();
   }
 
   std::size_t read_some(std::span<char> buffer) {
-    if (codec) {
-      if (decoded.empty()) decoded = codec->next();
-      const bool may_end =
-          codec->end == SparkCodec::End::kWhole || (codec->end == SparkCodec::End::kCutShort && cut == Cut::kIsItsEnd);
+    if (decompressor) {
+      if (decoded.empty()) decoded = decompressor->next();
+      const bool may_end = decompressor->end == Decompressor::End::kWhole ||
+                           (decompressor->end == Decompressor::End::kCutShort && cut == Cut::kIsItsEnd);
       if (decoded.empty() && !may_end) refuse_as_damaged();
       const std::size_t count = decoded.copy(buffer.data(), buffer.size());
       decoded.remove_prefix(count);
@@ -144,7 +144,8 @@ std::size_t InputFile::read(std::span<char> buffer) {
 }
 
 bool InputFile::compressed() const {
-  return state_->codec || (state_->decoder && archive_filter_code(state_->decoder.get(), 0) != ARCHIVE_FILTER_NONE);
+  return state_->decompressor ||
+         (state_->decoder && archive_filter_code(state_->decoder.get(), 0) != ARCHIVE_FILTER_NONE);
 }
 
 double InputFile::fraction_read() const {

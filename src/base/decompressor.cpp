@@ -1,4 +1,4 @@
-#include "base/spark_codecs.h"
+#include "base/decompressor.h"
 
 #include <liblzf/lzf.h>
 #include <lz4.h>
@@ -25,7 +25,7 @@ constexpr std::string_view kLzfMagic = "ZV";
 constexpr std::size_t kMaxBlockBytes = 64 << 20;  // lz4-java's largest is half of this.
 
 // zlib's gzread would end without a word at whatever follows a member and is not another.
-class Gzip final : public SparkCodec {
+class Gzip final : public Decompressor {
  public:
   explicit Gzip(ReadBytes read) : read_(std::move(read)) {
     constexpr int kGzipOnly = 16;
@@ -68,7 +68,7 @@ class Gzip final : public SparkCodec {
   bool in_member_ = false;
 };
 
-class Zstd final : public SparkCodec {
+class Zstd final : public Decompressor {
  public:
   explicit Zstd(ReadBytes read) : read_(std::move(read)) {}
 
@@ -97,7 +97,7 @@ class Zstd final : public SparkCodec {
 };
 
 // A stream of blocks, each with a header that gives its length.
-class Blocks final : public SparkCodec {
+class Blocks final : public Decompressor {
  public:
   using Unpack = void (Blocks::*)(char first);
   Blocks(ReadBytes read, Unpack unpack) : read_(std::move(read)), unpack_(unpack) {}
@@ -188,7 +188,7 @@ class Blocks final : public SparkCodec {
 
 }  // namespace
 
-std::unique_ptr<SparkCodec> make_spark_codec(std::string_view magic, ReadBytes read) {
+std::unique_ptr<Decompressor> make_decompressor(std::string_view magic, ReadBytes read) {
   if (magic.starts_with(kGzipMagic)) return std::make_unique<Gzip>(std::move(read));
   if (magic.starts_with(kZstdMagic)) return std::make_unique<Zstd>(std::move(read));
   if (magic.starts_with(kLz4Magic)) return std::make_unique<Blocks>(std::move(read), &Blocks::lz4);

@@ -13,20 +13,20 @@ namespace yardage {
 using ReadBytes = std::function<std::size_t(std::span<char>)>;
 
 // Unpacks a stream that may still be growing: all that can be decoded is given before a cut is reported.
-class SparkCodec {
+class Decompressor {
  public:
   enum class End : std::uint8_t { kWhole, kCutShort, kDamaged };
 
-  virtual ~SparkCodec() = default;
+  virtual ~Decompressor() = default;
   // The next bytes, valid until the next call. Empty at the end, and `end` then says of what kind that is.
   virtual std::string_view next() = 0;
 
   End end = End::kWhole;
 };
 
-inline constexpr std::size_t kCodecMagicBytes = 8;
+inline constexpr std::size_t kCompressionMagicBytes = 8;
 // For a file that begins with `magic`, if it is in gzip or in one of spark.io.compression.codec's forms: zstd, or the
 // blocks of lz4-java, snappy-java or compress-lzf. Otherwise null.
-std::unique_ptr<SparkCodec> make_spark_codec(std::string_view magic, ReadBytes read);
+std::unique_ptr<Decompressor> make_decompressor(std::string_view magic, ReadBytes read);
 
 }  // namespace yardage
