@@ -11,6 +11,7 @@ endfunction()
 
 yardage_folder(base LIBRARIES LibArchive::LibArchive ZLIB::ZLIB Threads::Threads unordered_dense::unordered_dense
                re2::re2 ${CODEC_LIBRARIES})
+target_include_directories(yardage_base SYSTEM PRIVATE $<TARGET_PROPERTY:Arrow::arrow_shared,INTERFACE_INCLUDE_DIRECTORIES>)
 yardage_folder(model USES base)
 yardage_folder(trace USES model LIBRARIES simdjson::simdjson nlohmann_json::nlohmann_json Parquet::parquet_shared
                pugixml::pugixml)

@@ -12,6 +12,10 @@
 #include <string>
 #include <utility>
 
+// Arrow ships xxHash as a header, so no further library is linked.
+#define XXH_INLINE_ALL
+#include <arrow/vendored/xxhash.h>
+
 namespace yardage {
 namespace {
 
@@ -51,6 +55,7 @@ class Gzip final : public Decompressor {
         continue;
       }
       const int status = inflate(&stream_, Z_NO_FLUSH);
+      if (status == Z_MEM_ERROR) throw std::bad_alloc();
       in_member_ = status != Z_STREAM_END;
       if (!in_member_) inflateReset(&stream_);
       if (in_member_ && status != Z_OK) end = status == Z_BUF_ERROR ? End::kCutShort : End::kDamaged;
@@ -113,20 +118,29 @@ class Blocks final : public Decompressor {
     return plain_;
   }
 
-  // The magic, a method, then the packed size, the plain size and a checksum, least byte first.
+  // The magic, a method, then the packed size, the plain size and a checksum of the plain bytes, least byte first.
   void lz4(char first) {
+    constexpr std::uint32_t kRaw = 1;
+    constexpr std::uint32_t kPacked = 2;
+    constexpr std::uint32_t kSeed = 0x9747b28c;
+    constexpr std::uint32_t kChecksumBits = 0x0fffffff;  // lz4-java keeps 28 of the 32.
     require(first == kLz4Magic[0] && take(kLz4Magic.size() - 1) == kLz4Magic.substr(1));
-    const bool raw = (take(1)[0] & 0xf0) == 0x10;
+    const std::uint32_t method = number(1) >> 4;
     const std::size_t packed_bytes = std::byteswap(number(4));
     make_room(std::byteswap(number(4)));
-    take(4);
-    const std::string_view packed = take(packed_bytes);
-    if (raw) {
-      plain_ = packed;
-      return;
-    }
+    const std::uint32_t checksum = std::byteswap(number(4));
     const auto size = static_cast<int>(plain_.size());
-    require(LZ4_decompress_safe(packed_.data(), plain_.data(), static_cast<int>(packed.size()), size) == size);
+    // A damaged size must not pass for a stream that is cut short.
+    require(method == kRaw ? packed_bytes == plain_.size()
+                           : method == kPacked && std::cmp_less_equal(packed_bytes, LZ4_compressBound(size)));
+    take(packed_bytes);
+    if (method == kRaw) {
+      plain_ = packed_;
+    } else {
+      require(LZ4_decompress_safe(packed_.data(), plain_.data(), static_cast<int>(packed_bytes), size) == size);
+    }
+    // The empty block that closes a stream has no hash.
+    require(checksum == (plain_.empty() ? 0 : XXH32(plain_.data(), plain_.size(), kSeed) & kChecksumBits));
   }
 
   // A header of 16 bytes, which may come again, and blocks that each follow their size.

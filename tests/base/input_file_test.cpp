@@ -11,6 +11,7 @@
 namespace yardage {
 namespace {
 
+using namespace std::string_view_literals;
 using test::refuses;
 
 constexpr std::size_t kAmple = 1 << 24;
@@ -69,6 +70,29 @@ TEST(InputFile, RefusesTextAfterAGzipFileButNotPadding) {
   const std::string bytes = compressed("first\n", "gzip");
   EXPECT_EQ(read_file(folder.write("padded.gz", bytes + std::string(512, '\0')), kAmple), "first\n");
   EXPECT_THAT([&] { read_file(folder.write("mixed.gz", bytes + "second\n"), kAmple); }, refuses("mixed.gz", "damaged"));
+}
+
+// What lz4-java 1.8.0 writes for 64 times "a" and "end\n": a packed block, a raw one and the closing one.
+constexpr std::string_view kLz4JavaStream =
+    "LZ4Block\x20\x0b\0\0\0\x40\0\0\0\x23\xf0\xf6\x0f\x1f\x61\x01\0\x27\x50\x61\x61\x61\x61\x61"
+    "LZ4Block\x10\x04\0\0\0\x04\0\0\0\x86\x25\x76\x0e\x65nd\n"
+    "LZ4Block\x10\0\0\0\0\0\0\0\0\0\0\0\0"sv;
+
+TEST(InputFile, ReadsWhatLz4JavaWrites) {
+  const test::TempFolder folder;
+  EXPECT_EQ(read_file(folder.write("log.lz4", kLz4JavaStream), kAmple), std::string(64, 'a') + "end\n");
+}
+
+TEST(InputFile, RefusesADamagedLz4JavaBlockEvenOfALogThatMayBeCut) {
+  const test::TempFolder folder;
+  // Of each block a method or a size, and then text or the checksum.
+  for (const auto& [place, byte] : {std::pair(8, '\x30'), {10, 1}, {22, 'b'}, {42, 1}, {53, 'E'}, {70, 1}, {74, 1}}) {
+    std::string bytes(kLz4JavaStream);
+    bytes[place] = byte;
+    InputFile file(folder.write("bad.lz4", bytes), InputFile::Cut::kIsItsEnd);
+    std::array<char, 100> buffer{};
+    EXPECT_THAT([&] { file.read(buffer); }, refuses("bad.lz4", "damaged")) << place;
+  }
 }
 
 TEST(InputFile, NamesAMissingFileOrAFolder) {

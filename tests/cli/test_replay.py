@@ -123,10 +123,35 @@ def blocks(data):
     return [data[at : at + 700] for at in range(0, len(data), 700)]
 
 
+def xxh32(data, seed):
+    one, two, three, four, five = 2654435761, 2246822519, 3266489917, 668265263, 374761393
+
+    def turned(value, bits):
+        value %= 2**32
+        return value << bits | value >> 32 - bits
+
+    words = struct.unpack_from(f"<{len(data) // 4}I", data)
+    striped = len(words) // 4 * 4
+    lanes = [seed + one + two, seed + two, seed, seed - one]
+    for at in range(striped):
+        lanes[at % 4] = turned(lanes[at % 4] + words[at] * two, 13) * one
+    total = len(data) + (sum(map(turned, lanes, (1, 7, 12, 18))) if striped else seed + five)
+    for word in words[striped:]:
+        total = turned(total + word * three, 17) * four
+    for byte in data[4 * len(words) :]:
+        total = turned(total + byte * five, 11) * one
+    for shift, factor in [(15, two), (13, three), (16, 1)]:
+        total %= 2**32
+        total = (total ^ total >> shift) * factor
+    return total
+
+
 def lz4_blocks(data):
     def block(plain):
         packed = pa.compress(plain, "lz4_raw", asbytes=True)
-        return b"LZ4Block" + struct.pack("<BiiI", 0x25, len(packed), len(plain), 0) + packed
+        return (
+            b"LZ4Block" + struct.pack("<BiiI", 0x25, len(packed), len(plain), xxh32(plain, 0x9747B28C) % 2**28) + packed
+        )
 
     return b"".join(map(block, blocks(data)))
 
