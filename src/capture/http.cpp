@@ -13,7 +13,7 @@
 namespace yardage {
 namespace {
 
-constexpr long kMostRedirects = 5;
+constexpr int kMostRedirects = 5;
 constexpr long kConnectSeconds = 20;
 constexpr long kSilentSeconds = 120;
 
@@ -31,9 +31,26 @@ std::optional<std::filesystem::path> machine_authorities() {
 std::string_view remedy_for(CURLcode code) {
   if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE)
     return "Name the authority's certificate with --cacert";
-  if (code == CURLE_TOO_MANY_REDIRECTS) return "Check that one ResourceManager is active";
+  if (code == CURLE_UNSUPPORTED_PROTOCOL) return "Use HTTP or HTTPS, and no redirect from HTTPS to HTTP";
   if (code == CURLE_AUTH_ERROR) return "Get a Kerberos ticket with kinit";
   return "Check the address of the ResourceManager's web page, such as http://rm.example.com:8088";
+}
+
+// `reference` may be relative to `base`. One that is no address is left for the request to refuse.
+std::string resolved(const std::string& base, const std::string& reference) {
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> url(curl_url(), curl_url_cleanup);
+  char* text = nullptr;
+  if (curl_url_set(url.get(), CURLUPART_URL, base.c_str(), 0) != CURLUE_OK ||
+      curl_url_set(url.get(), CURLUPART_URL, reference.c_str(), 0) != CURLUE_OK ||
+      curl_url_get(url.get(), CURLUPART_URL, &text, 0) != CURLUE_OK) {
+    return reference;
+  }
+  return std::unique_ptr<char, decltype(&curl_free)>(text, curl_free).get();
+}
+
+CURL* new_handle() {
+  static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
+  return started == CURLE_OK ? curl_easy_init() : nullptr;
 }
 
 }  // namespace
@@ -42,9 +59,10 @@ struct HttpClient::State {
   Progress progress;
   std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers{
       curl_slist_append(nullptr, "Accept: application/json"), curl_slist_free_all};
-  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> curl{curl_easy_init(), curl_easy_cleanup};
   std::array<char, CURL_ERROR_SIZE> error{};
   std::string body;
+  // Last, since it may use the others until it is cleaned up.
+  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> curl{new_handle(), curl_easy_cleanup};
 
   void set(CURLoption option, auto value) const {
     check(curl_easy_setopt(curl.get(), option, value) == CURLE_OK, "libcurl has each option that is used");
@@ -78,12 +96,17 @@ struct HttpClient::State {
     return reply;
   }
 
-  // Where the standby of Hadoop 2.6 and before sends a client, as "3; url=ADDRESS".
-  std::string refresh_target() const {
+  // Empty if the last reply, which came from `url`, leads nowhere.
+  std::string redirect_from(const std::string& url) const {
+    const char* location = nullptr;
+    curl_easy_getinfo(curl.get(), CURLINFO_REDIRECT_URL, &location);
+    if (location != nullptr) return location;
+    // "3; url=ADDRESS" comes from a standby of Hadoop 2.6 and before. A later one that finds no active ResourceManager
+    // names its own page so.
     curl_header* header = nullptr;
     if (curl_easy_header(curl.get(), "Refresh", 0, CURLH_HEADER, -1, &header) != CURLHE_OK) return "";
     const std::string_view value = header->value;
-    return value.contains("url=") ? std::string(trimmed(value.substr(value.find("url=") + 4))) : "";
+    return value.contains("url=") ? resolved(url, std::string(trimmed(value.substr(value.find("url=") + 4)))) : "";
   }
 };
 
@@ -105,25 +128,31 @@ HttpClient::HttpClient(const std::optional<std::filesystem::path>& ca_file, Prog
   state.set(CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
   state.set(CURLOPT_LOW_SPEED_LIMIT, 1L);
   state.set(CURLOPT_LOW_SPEED_TIME, kSilentSeconds);
-  state.set(CURLOPT_FOLLOWLOCATION, 1L);
-  state.set(CURLOPT_MAXREDIRS, kMostRedirects);
   // A ticket is made for one host, and no password is ever sent, so the active one may be answered too.
   state.set(CURLOPT_HTTPAUTH, CURLAUTH_NEGOTIATE | CURLAUTH_ONLY);
   state.set(CURLOPT_USERPWD, ":");
-  state.set(CURLOPT_UNRESTRICTED_AUTH, 1L);
-  if (const auto authorities = ca_file ? ca_file : machine_authorities())
+  // A proxy that the environment names is checked against a list of its own.
+  if (const auto authorities = machine_authorities()) {
     state.set(CURLOPT_CAINFO, authorities->c_str());
+    state.set(CURLOPT_PROXY_CAINFO, authorities->c_str());
+  }
+  if (ca_file) state.set(CURLOPT_CAINFO, ca_file->c_str());
 }
 
 HttpClient::~HttpClient() = default;
 
+// libcurl would hold a whole chain of redirects to one list of protocols, and so allow HTTP, then HTTPS, then HTTP.
 Fetched HttpClient::get(const std::string& url) {
-  const char* const protocols = lower_case(url).starts_with("https:") ? "https" : "http,https";
-  state_->set(CURLOPT_PROTOCOLS_STR, protocols);
-  state_->set(CURLOPT_REDIR_PROTOCOLS_STR, protocols);
-  const Fetched reply = state_->get_once(url);
-  const std::string target = state_->refresh_target();
-  return target.empty() ? reply : state_->get_once(target);
+  state_->set(CURLOPT_PROTOCOLS_STR, "http,https");
+  std::string next = url;
+  for (int redirects = 0; redirects <= kMostRedirects; ++redirects) {
+    if (lower_case(next).starts_with("https:")) state_->set(CURLOPT_PROTOCOLS_STR, "https");
+    Fetched reply = state_->get_once(next);
+    next = state_->redirect_from(reply.url);
+    if (next.empty()) return reply;
+  }
+  throw InputError(url, std::format("it leads to no reply in {} redirects", kMostRedirects),
+                   "Check that one ResourceManager is active");
 }
 
 std::string HttpClient::escaped(const std::string& text) {

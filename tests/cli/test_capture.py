@@ -1,6 +1,8 @@
 """`yardage capture`, against stand-ins on loopback. conformance/captures.py runs it against real ResourceManagers."""
 
 import json
+import ssl
+import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -23,18 +25,28 @@ REPLIES = {
 }
 
 
+@pytest.fixture(scope="module")
+def certificate(tmp_path_factory):
+    """One file with a key and a certificate for loopback that signs itself."""
+    path = tmp_path_factory.mktemp("tls") / "loopback.pem"
+    request = "req -x509 -newkey ed25519 -nodes -subj /CN=loopback -addext subjectAltName=IP:127.0.0.1 -keyout -"
+    path.write_bytes(subprocess.run(["openssl", *request.split()], check=True, capture_output=True).stdout)
+    return path
+
+
 @pytest.fixture
 def serve():
-    """Starts a server whose `answer(path)` gives a status, headers and a body."""
+    """Starts a server whose `answer(path)` gives a status, headers and a body. With a certificate it speaks TLS."""
     servers = []
 
-    def start(answer):
+    def start(answer, certificate=None):
         class Handler(BaseHTTPRequestHandler):
             def do_GET(self):
                 status, headers, body = answer(self.path)
                 self.send_response(status)
                 for name, value in headers.items():
                     self.send_header(name, value)
+                self.send_header("Content-Length", str(len(json.dumps(body))))
                 self.end_headers()
                 self.wfile.write(json.dumps(body).encode())
 
@@ -42,8 +54,12 @@ def serve():
                 pass
 
         servers.append(ThreadingHTTPServer(("127.0.0.1", 0), Handler))
+        if certificate:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(certificate)
+            servers[-1].socket = context.wrap_socket(servers[-1].socket, server_side=True)
         threading.Thread(target=servers[-1].serve_forever, args=(0.02,)).start()
-        return f"http://127.0.0.1:{servers[-1].server_port}"
+        return f"{'https' if certificate else 'http'}://127.0.0.1:{servers[-1].server_port}"
 
     yield start
     for server in servers:
@@ -110,11 +126,35 @@ def test_an_application_keeps_its_priority_through_a_capture(ask, rows, serve):
     assert [job["job_id"] for job in by_start] == [app_id(number) for number in (1, 3, 5, 4, 2)]
 
 
-@pytest.mark.parametrize(("status", "header", "lead"), [(307, "Location", ""), (200, "Refresh", "3; url=")])
+REDIRECTS = [(307, "Location", ""), (200, "Refresh", "3; url=")]
+
+
+@pytest.mark.parametrize(("status", "header", "lead"), REDIRECTS)
 def test_a_standby_leads_to_the_active_manager(ask, serve, status, header, lead):
     active = serve(manager([]))
     standby = serve(lambda path: (status, {header: lead + active + path}, "This is standby RM."))
     assert ask("capture", standby)["nodes"] == 1
+
+
+@pytest.mark.parametrize(("status", "header", "lead"), REDIRECTS)
+def test_no_redirect_leaves_https_even_if_the_first_address_was_plain(
+    yardage, serve, certificate, status, header, lead
+):
+    plain = serve(manager([]))
+    secure = serve(lambda path: (status, {header: lead + plain + path}, ""), certificate)
+    first = serve(lambda path: (307, {"Location": secure + path}, ""))
+    for url in (secure, first):
+        assert "from HTTPS to HTTP" in yardage("capture", url, "--cacert", certificate, status=1).stderr
+
+
+def test_a_proxy_is_trusted_if_the_machine_trusts_it(ask, serve, certificate, monkeypatch):
+    refusing = serve(lambda _: (403, {}, ""))
+    proxy = serve(lambda url: manager([])(url.removeprefix(refusing)), certificate)
+    for name, value in {"http_proxy": proxy, "CURL_CA_BUNDLE": str(certificate)}.items():
+        monkeypatch.setenv(name, value)
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    assert ask("capture", refusing)["nodes"] == 1
 
 
 @pytest.mark.parametrize(
@@ -122,6 +162,7 @@ def test_a_standby_leads_to_the_active_manager(ask, serve, status, header, lead)
     [
         ((401, {}, ""), "kinit"),
         ((200, {}, "a login page"), "not a ResourceManager's"),
+        ((307, {"Refresh": f"1;url={API}nodes?next.refresh.interval=1"}, ""), "one ResourceManager is active"),
         ((307, {"Location": "file:///dev/null"}, ""), "file"),
     ],
 )
