@@ -44,15 +44,15 @@ void bind_skyline(Statement& statement, int index, const Skyline& skyline) {
 }
 
 Skyline skyline_in(const SQLite::Column& column) {
+  const auto damaged = [] { return SQLite::Exception("a skyline is damaged", SQLITE_CORRUPT); };
+  if (column.getBytes() % sizeof(Skyline::Step) != 0) throw damaged();
   std::vector<Skyline::Step> steps(column.getBytes() / sizeof(Skyline::Step));
   if (!steps.empty()) std::memcpy(steps.data(), column.getBlob(), steps.size() * sizeof(Skyline::Step));
   std::vector<Skyline::Block> blocks;
   for (std::size_t next = 1; next < steps.size(); ++next) {
     const Skyline::Block& block =
         blocks.emplace_back(steps[next - 1].time_ms, steps[next].time_ms, steps[next - 1].load);
-    if (block.start_ms < 0 || block.end_ms <= block.start_ms || !Load{}.fits_in(block.load)) {
-      throw SQLite::Exception("a skyline is damaged", SQLITE_CORRUPT);
-    }
+    if (block.start_ms < 0 || block.end_ms <= block.start_ms || !Load{}.fits_in(block.load)) throw damaged();
   }
   return Skyline(blocks);
 }
@@ -115,7 +115,9 @@ Store::~Store() = default;
 
 void Store::prepare_schema() {
   const auto number = [&](const char* query) { return database_->execAndGet(query).getInt(); };
-  const auto is_blank = [&] { return number("SELECT count(*) FROM sqlite_master") == 0; };
+  const auto is_blank = [&] {
+    return number("SELECT count(*) FROM sqlite_master") == 0 && number("PRAGMA application_id") == 0;
+  };
   if (is_blank()) {
     SQLite::Transaction transaction(*database_, SQLite::TransactionBehavior::IMMEDIATE);
     if (is_blank()) {
@@ -327,14 +329,17 @@ std::optional<Skyline> Store::saved_estimate(const std::string& pipeline, const 
 
 void Store::save_estimate(const History& from, const std::string& settings, const Skyline& estimate) {
   guarded([&] {
-    // A store that can only be read still gives estimates.
-    if (sqlite3_db_readonly(database_->getHandle(), "main") != 0) return;
-    SQLite::Transaction transaction(*database_, SQLite::TransactionBehavior::IMMEDIATE);
-    Statement update(*database_, "UPDATE pipelines SET settings = ?2, estimate = ?3 WHERE revision = ?1");
-    SQLite::bind(update, from.revision, settings);
-    bind_skyline(update, 3, estimate);
-    update.exec();
-    transaction.commit();
+    try {
+      SQLite::Transaction transaction(*database_, SQLite::TransactionBehavior::IMMEDIATE);
+      Statement update(*database_, "UPDATE pipelines SET settings = ?2, estimate = ?3 WHERE revision = ?1");
+      SQLite::bind(update, from.revision, settings);
+      bind_skyline(update, 3, estimate);
+      update.exec();
+      transaction.commit();
+    } catch (const SQLite::Exception& error) {
+      // A store that can only be read still gives estimates. That its folder takes no journal shows only on writing.
+      if (error.getErrorCode() != SQLITE_READONLY) throw;
+    }
   });
 }
 

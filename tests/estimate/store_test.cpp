@@ -1,6 +1,8 @@
 #include "estimate/store.h"
 
 #include <SQLiteCpp/Database.h>
+#include <sys/fsuid.h>
+#include <unistd.h>
 
 #include "support/files.h"
 
@@ -79,13 +81,36 @@ TEST_F(StoreTest, AnEstimateLastsUntilItsPipelineOrTheSettingsChange) {
   EXPECT_FALSE(open().saved_estimate("etl", "a"));
 }
 
+TEST_F(StoreTest, AnEstimateIsNotKeptIfTheFileOrItsFolderCanOnlyBeRead) {
+  constexpr uid_t kNobody = 65534;
+  add({{"etl-1", 0}});
+  const History history = open().history("etl").value();
+  for (const auto& [file_mode, folder_mode] : {std::pair(0444, 0777), {0666, 0555}}) {
+    std::filesystem::permissions(path, std::filesystem::perms(file_mode));
+    std::filesystem::permissions(folder.path(), std::filesystem::perms(folder_mode));
+    setfsuid(kNobody);  // Root may write anywhere. For other users this does nothing.
+    EXPECT_NO_THROW(open().save_estimate(history, "a", history.runs[0].skyline()));
+    setfsuid(geteuid());
+    EXPECT_FALSE(open().saved_estimate("etl", "a"));
+  }
+  std::filesystem::permissions(folder.path(), std::filesystem::perms::owner_all);
+}
+
+TEST_F(StoreTest, ASkylineThatEndsInsideAStepIsDamaged) {
+  add({{"etl-1", 0}});
+  SQLite::Database(path.string(), SQLite::OPEN_READWRITE).exec("UPDATE jobs SET skyline = substr(skyline, 1, 40)");
+  EXPECT_THAT([&] { open().history("etl"); }, test::refuses("skyline is damaged"));
+}
+
 TEST_F(StoreTest, OtherFilesAndNewerStoresAreRefusedUntouched) {
   folder.write("store.db", "some notes of the user's, which are not a database\n");
   EXPECT_THAT([&] { open(); }, test::refuses("store.db", "not a database"));
   std::filesystem::remove(path);
-  SQLite::Database(path.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE).exec("CREATE TABLE jobs (x)");
-  EXPECT_THAT([&] { open(); }, test::refuses("other program's"));
-  std::filesystem::remove(path);
+  for (const char* statement : {"CREATE TABLE jobs (x)", "PRAGMA application_id = 7"}) {
+    SQLite::Database(path.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE).exec(statement);
+    EXPECT_THAT([&] { open(); }, test::refuses("other program's"));
+    std::filesystem::remove(path);
+  }
   open();
   SQLite::Database(path.string(), SQLite::OPEN_READWRITE).exec("PRAGMA user_version = 2");
   EXPECT_THAT([&] { open(); }, test::refuses("version 2"));
