@@ -1,6 +1,7 @@
 """What less common records say, as Hadoop's and Spark's own source has it."""
 
 import json
+import re
 
 import pytest
 from histories import T0, manager_log, rest_app, spark_log, write_jhist
@@ -150,10 +151,11 @@ def avro(*values):
     return encoded
 
 
-def test_a_binary_history_is_read_by_its_own_schema(ask, tmp_path):
-    def record(name, **fields):
-        return {"type": "record", "name": name, "fields": [{"name": key, "type": one} for key, one in fields.items()]}
+def record(name, **fields):
+    return {"type": "record", "name": name, "fields": [{"name": key, "type": one} for key, one in fields.items()]}
 
+
+def test_a_binary_history_is_read_by_its_own_schema(ask, tmp_path):
     ids = {"taskid": "string", "attemptId": "string"}
     kinds = {
         "type": "enum",
@@ -172,3 +174,50 @@ def test_a_binary_history_is_read_by_its_own_schema(ask, tmp_path):
     (tmp_path / "job.jhist").write_bytes(f"Avro-Binary\n{schema}\n".encode() + events)
     read = ask("inspect", "job.jhist")
     assert (read["first_submit_ms"], read["tasks"], read["task_seconds"]) == (T0, 1, 7)
+
+
+def write_submission(folder, fields, encoded):
+    """A binary history of one event, in namespace `a`, whose job and time come after these fields."""
+    schema = record("a.Event", type="string", event=record("Submitted", **fields, jobid="string", submitTime="long"))
+    event = avro("JOB_SUBMITTED") + encoded + avro("job_1_0001", T0)
+    (folder / "job.jhist").write_bytes(f"Avro-Binary\n{json.dumps(schema)}\n".encode() + event)
+
+
+def fixed(name, size, **more):
+    return {"type": "fixed", "name": name, "size": size} | more
+
+
+AVRO_FIELDS = {
+    "namespaces": ({"p": fixed("Id", 1), "q": fixed("Id", 3, namespace="b"), "r": "Id", "s": "b.Id"}, b"pqqqrsss"),
+    "recursion": ({"chain": record("Link", next=["null", "Link"])}, avro(1, 1, 0)),
+    "a negative count": ({"list": {"type": "array", "items": "long"}}, bytes.fromhex("03 04 06 36 02 06 00")),
+}
+
+
+@pytest.mark.parametrize("case", AVRO_FIELDS)
+def test_a_binary_history_may_use_all_of_avro(ask, tmp_path, case):
+    write_submission(tmp_path, *AVRO_FIELDS[case])
+    assert ask("inspect", "job.jhist")["first_submit_ms"] == T0
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"flag": "boolean"}, "does not follow"),
+        ({"p": fixed("Id", 1), "q": fixed("a.Id", 1)}, "a name twice"),
+        ({"p": fixed("Id", -1)}, "no count of bytes"),
+        ({"endless": "Submitted"}, "nested or repeated"),
+    ],
+)
+def test_a_binary_history_that_breaks_avros_rules_is_damaged(yardage, tmp_path, fields, message):
+    write_submission(tmp_path, fields, b"\2")
+    assert message in yardage("inspect", "job.jhist", status=1).stderr
+
+
+def test_a_json_history_may_hold_its_fields_in_unions(ask, tmp_path):
+    write_jhist(tmp_path / "done")
+    plain = ask("inspect", "done")
+    (file,) = (tmp_path / "done").glob("*.jhist")
+    text = re.sub(r'(Time": )(\d+)', r'\1{"long": \2}', file.read_text())
+    file.write_text(text.replace('"etl"', '{"string": "etl"}'))
+    assert ask("inspect", "done") == plain

@@ -15,6 +15,10 @@ constexpr std::int64_t kMaxLength = 32 << 20;
 
 struct CutShort : std::exception {};
 
+std::string full_name(const std::string& name, const std::string& space) {
+  return name.contains('.') || space.empty() ? name : space + '.' + name;
+}
+
 }  // namespace
 
 AvroSchema::AvroSchema(std::string_view json) {
@@ -30,46 +34,56 @@ AvroSchema::AvroSchema(std::string_view json) {
     types_.push_back({kind, static_cast<std::size_t>(bytes)});
   }
   try {
-    root_ = add(nlohmann::json::parse(json), 0);
+    root_ = add(nlohmann::json::parse(json), "", 0);
   } catch (const nlohmann::json::exception&) {
     refuse("its second line is not an Avro schema");
   }
 }
 
-std::size_t AvroSchema::add(const nlohmann::json& schema, int depth) {
+std::size_t AvroSchema::place_of(const std::string& name, const std::string& space) const {
+  auto known = by_name_.find(full_name(name, space));
+  if (known == by_name_.end()) known = by_name_.find(name);  // Primitive types have no namespace.
+  if (known == by_name_.end()) refuse("its schema names a type that it lacks");
+  return known->second;
+}
+
+std::size_t AvroSchema::add(const nlohmann::json& schema, std::string space, int depth) {
   if (depth > kMaxDepth) refuse("its schema is nested too deep");
-  const auto last_part = [](const std::string& name) { return name.substr(name.rfind('.') + 1); };
-  if (schema.is_string()) {
-    const auto known = by_name_.find(last_part(schema));
-    if (known == by_name_.end()) refuse("its schema names a type that it lacks");
-    return known->second;
-  }
+  if (schema.is_string()) return place_of(schema, space);
   const std::string kind = schema.is_array()               ? "union"
                            : schema.at("type").is_string() ? schema.at("type").get<std::string>()
                                                            : "";
+  const bool named = kind == "record" || kind == "enum" || kind == "fixed";
+  if (!named && !schema.is_array() && kind != "array" && kind != "map") return add(schema.at("type"), space, depth + 1);
+  // It takes its place before its parts do, since a record's fields may name the record.
+  const std::size_t place = types_.size();
+  types_.emplace_back();
+  if (named) {
+    const std::string name = full_name(schema.at("name"), schema.value("namespace", space));
+    if (!by_name_.try_emplace(name, place).second) refuse("its schema defines a name twice");
+    space = name.contains('.') ? name.substr(0, name.rfind('.')) : "";
+  }
   Type type;
-  if (kind == "union") {
+  if (schema.is_array()) {
     type.kind = Kind::kUnion;
-    for (const nlohmann::json& branch : schema) type.parts.push_back(add(branch, depth + 1));
+    for (const nlohmann::json& branch : schema) type.parts.push_back(add(branch, space, depth + 1));
   } else if (kind == "record") {
     type.kind = Kind::kRecord;
     for (const nlohmann::json& field : schema.at("fields")) {
       type.names.push_back(field.at("name"));
-      type.parts.push_back(add(field.at("type"), depth + 1));
+      type.parts.push_back(add(field.at("type"), space, depth + 1));
     }
-  } else if (kind == "array" || kind == "map") {
-    type = {.kind = kind == "map" ? Kind::kMap : Kind::kArray,
-            .parts = {add(schema.at(kind == "map" ? "values" : "items"), depth + 1)}};
   } else if (kind == "enum") {
     type = {.kind = Kind::kEnum, .names = schema.at("symbols")};
   } else if (kind == "fixed") {
+    if (!schema.at("size").is_number_unsigned()) refuse("its schema has a size that is no count of bytes");
     type.bytes = schema.at("size");
   } else {
-    return add(schema.at("type"), depth + 1);
+    type = {.kind = kind == "map" ? Kind::kMap : Kind::kArray,
+            .parts = {add(schema.at(kind == "map" ? "values" : "items"), space, depth + 1)}};
   }
-  if (schema.contains("name")) by_name_[last_part(schema.at("name"))] = types_.size();
-  types_.push_back(std::move(type));
-  return types_.size() - 1;
+  types_[place] = std::move(type);
+  return place;
 }
 
 class AvroSchema::Decoder {
@@ -87,7 +101,7 @@ class AvroSchema::Decoder {
         take(type.bytes);
         return;
       case Kind::kBoolean:
-        return report(name, take(1).front());
+        return report(name, truth());
       case Kind::kWhole:
         return report(name, whole());
       case Kind::kString:
@@ -133,6 +147,11 @@ class AvroSchema::Decoder {
     if (count > left.size()) throw CutShort();
     left.remove_prefix(count);
     return {left.data() - count, count};
+  }
+  std::int64_t truth() {
+    const auto byte = static_cast<std::uint8_t>(take(1).front());
+    if (byte > 1) refuse("an event does not follow the file's schema");
+    return byte;
   }
   std::int64_t whole() {
     std::uint64_t bits = 0;

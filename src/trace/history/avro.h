@@ -36,10 +36,12 @@ class AvroSchema {
   };
   class Decoder;
 
-  std::size_t add(const nlohmann::json& schema, int depth);
+  // `space` is the namespace of the nearest named type around it.
+  std::size_t add(const nlohmann::json& schema, std::string space, int depth);
+  std::size_t place_of(const std::string& name, const std::string& space) const;
 
   std::vector<Type> types_;
-  std::map<std::string, std::size_t, std::less<>> by_name_;
+  std::map<std::string, std::size_t, std::less<>> by_name_;  // With its namespace.
   std::size_t root_ = 0;
 };
 

@@ -144,11 +144,19 @@ class Follower {
 Event parse_json_event(std::string_view line) {
   thread_local simdjson::ondemand::parser parser;
   Event event;
+  const auto read_value = [&](std::string_view name, JsonValue& value) {
+    const char first = *value.position();
+    if (first == '"') event.text(name, value.text());
+    if (first == 't') event.number(name, 1);
+    if (first >= '0' && first <= '9') event.number(name, value.whole(0, kNever));
+  };
   const auto read_field = [&](JsonValue& field) {
-    const char first = *field.position();
-    if (first == '"') event.text(field.key(), field.text());
-    if (first == 't') event.number(field.key(), 1);
-    if (first >= '0' && first <= '9') event.number(field.key(), field.whole(0, kNever));
+    if (*field.position() != '{') return read_value(field.key(), field);
+    // A union's value comes under the name of its type, as in {"string": "etl"}.
+    field.for_each_field([&](JsonValue& branch) {
+      if (branch.is("string") || branch.is("long") || branch.is("int") || branch.is("boolean"))
+        read_value(field.key(), branch);
+    });
   };
   try {
     simdjson::ondemand::document document =
