@@ -110,7 +110,8 @@ const TraceFormat* format_of_head(std::string_view head) {
   for (const TraceFormat& format : trace_formats()) {
     if (format.is_head != nullptr && first < head.size() && head[first] != '{' && format.is_head(head)) return &format;
   }
-  return first_known_key(head).format;
+  // In a log whose keys were reordered, the first event's name may lie far in.
+  return is_spark_log(head) ? find_format("spark") : first_known_key(head).format;
 }
 
 }  // namespace

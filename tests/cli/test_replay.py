@@ -185,6 +185,41 @@ def test_a_log_in_any_codec_is_read_whole_or_as_far_as_it_is_written(ask, tmp_pa
     assert 150 < cut["tasks"] < 400 and "no end in the log" in cut["warnings"][0]
 
 
+def rewritten(log, backwards=False, indent=None):
+    """With the keys of every object sorted, as by `jq -S`, or in the opposite order."""
+
+    def ordered(pairs):
+        return dict(sorted(pairs, reverse=backwards))
+
+    return "".join(
+        json.dumps(json.loads(line, object_pairs_hook=ordered), indent=indent) + "\n" for line in log.splitlines()
+    )
+
+
+@pytest.mark.parametrize("how", [{}, {"backwards": True}, {"indent": 2}])
+def test_a_log_whose_keys_were_reordered_is_the_same_log(yardage, ask, tmp_path, how):
+    # Only the event's own key names it.
+    decoys = {"Event": "SparkListenerApplicationEnd", "text": '"}]\\' * 200}
+    first = {"Event": "org.apache.spark.Note", "A": decoys, "B": "Event", "Z": [decoys]}
+    log = json.dumps(first) + "\n" + spark_log()
+    for text, out in [(log, "clean"), (rewritten(log, **how), "reordered")]:
+        (tmp_path / "log").write_text(text)
+        yardage("simulate", "log", "--out", out)
+    assert (tmp_path / "reordered/jobs.csv").read_text() == (tmp_path / "clean/jobs.csv").read_text()
+    assert ask("inspect", "log")["task_seconds"] == 160
+    (tmp_path / "log").write_text(text[:-20])
+    assert "no end in the log" in ask("inspect", "log")["warnings"][0]
+
+
+@pytest.mark.parametrize("how", [{"backwards": True}, {"indent": 2}])
+def test_a_public_log_whose_keys_were_reordered_is_the_same_log(ask, shared_data, tmp_path, how):
+    log = gzip.decompress((shared_data / "spark/linkedin-spark-1.5.gz").read_bytes()).decode()
+    (tmp_path / "log").write_text(log)
+    clean = ask("validate", "log")["jobs"]
+    (tmp_path / "log").write_text(rewritten(log, **how))
+    assert ask("validate", "log")["jobs"] == clean
+
+
 def test_rolling_parts_are_read_in_order_of_their_numbers_and_copies_once(ask, tmp_path):
     folder = tmp_path / f"history/eventlog_v2_{app_id(1)}"
     folder.mkdir(parents=True)

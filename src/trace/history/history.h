@@ -7,7 +7,7 @@ namespace yardage {
 
 class Reading;
 
-// `start` is the first few bytes of a file.
+// `start` is the beginning of a file.
 bool is_spark_log(std::string_view start);
 bool is_jhist(std::string_view start);
 

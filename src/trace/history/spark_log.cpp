@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <format>
+#include <optional>
 #include <utility>
 
 #include "base/lines.h"
@@ -13,6 +15,7 @@ namespace yardage {
 namespace {
 
 constexpr std::string_view kListener = "SparkListener";
+constexpr std::size_t kMaxEventBytes = 64 << 20;  // As for a line.
 
 constexpr auto kKeptPrefixes = std::to_array<std::string_view>({"driver.cores",
                                                                 "driver.memory",
@@ -260,14 +263,44 @@ class EventReader {
   std::map<std::pair<std::int32_t, std::int32_t>, std::size_t> stage_places_;
 };
 
-// Spark writes each event's name first, so most lines need no parsing.
-std::string_view event_name(std::string_view line) {
-  for (const std::string_view mark : {"{", R"("Event")", ":", "\""}) {
-    line = trimmed(line);
-    if (!line.starts_with(mark)) return {};
-    line.remove_prefix(mark.size());
+// Of a text that begins with the key "Event". Otherwise empty.
+std::string_view name_at(std::string_view text) {
+  for (const std::string_view mark : {R"("Event")", ":", "\""}) {
+    text = trimmed(text);
+    if (!text.starts_with(mark)) return {};
+    text.remove_prefix(mark.size());
   }
-  return line.substr(0, line.find('"'));
+  return text.substr(0, text.find('"'));
+}
+
+// Spark writes each event's name first, so most lines need no parsing. A tool that rewrote the log may have moved it.
+// The text may end before the event does.
+std::string_view event_name(std::string_view text) {
+  text = trimmed(text);
+  if (!text.starts_with('{')) return {};
+  for (std::size_t at = 1, depth = 1; at < text.size() && depth > 0; ++at) {
+    if (text[at] == '{' || text[at] == '[') ++depth;
+    if (text[at] == '}' || text[at] == ']') --depth;
+    if (text[at] != '"') continue;
+    if (const std::string_view name = depth == 1 ? name_at(text.substr(at)) : ""; !name.empty()) return name;
+    for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\' ? 1 : 0;
+  }
+  return {};
+}
+
+// A line or, as jq writes by default, the indented lines between two braces. Those are put together in `joined`.
+std::optional<std::string_view> next_event(LineReader& lines, std::string& joined) {
+  std::optional<std::string_view> line = lines.next();
+  if (line != "{") return line;
+  for (joined = "{"; (line = lines.next());) {
+    joined += trimmed(*line);
+    if (joined.size() > kMaxEventBytes)
+      throw InputError(lines.place(), std::format("an event passes {} MB", kMaxEventBytes >> 20), "Copy the log again");
+    if (line->starts_with(' ') || line->starts_with('\t')) continue;
+    joined.append(LineReader::kPaddingBytes, ' ');
+    return std::string_view(joined).substr(0, joined.size() - LineReader::kPaddingBytes);
+  }
+  return std::nullopt;
 }
 
 void read_event(std::string_view line, EventReader& reader) {
@@ -297,9 +330,10 @@ bool is_spark_log(std::string_view start) {
 
 SparkLog parse_spark_log(std::span<const std::filesystem::path> parts) {
   EventReader reader;
+  std::string joined;
   for (const std::filesystem::path& part : parts) {
     LineReader lines(part, &part == &parts.back() ? InputFile::Cut::kIsItsEnd : InputFile::Cut::kIsDamage);
-    while (const std::optional<std::string_view> line = lines.next()) {
+    while (const std::optional<std::string_view> line = next_event(lines, joined)) {
       try {
         if (!trimmed(*line).empty()) read_event(*line, reader);
       } catch (const BadRecord& fault) {
