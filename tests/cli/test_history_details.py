@@ -132,6 +132,36 @@ def test_a_spark_job_that_states_no_count_asks_for_two_executors(yardage, rows, 
     assert sum(row["role"] != "am" for row in rows("run/containers.parquet")) == 2
 
 
+@pytest.mark.parametrize(
+    ("timeouts", "caches", "idle_ms"),
+    [
+        ({"shuffleTracking.timeout": "2000"}, False, 2000),
+        ({"shuffleTracking.timeout": "0"}, False, 1000),
+        ({"cachedExecutorIdleTimeout": "2s"}, False, None),
+        ({"shuffleTracking.timeout": "1s", "cachedExecutorIdleTimeout": "2s"}, True, 2000),
+    ],
+)
+def test_an_idle_executor_stays_for_the_timeout_of_its_data(ask, rows, tmp_path, timeouts, caches, idle_ms):
+    settings = {"enabled": "true", "executorIdleTimeout": "1s"} | timeouts
+    log = spark_log(settings={f"spark.dynamicAllocation.{key}": value for key, value in settings.items()})
+    events = [json.loads(line) for line in log.splitlines()]
+    for event in events:
+        if event["Event"] == "SparkListenerTaskEnd":
+            event["Task Type"] = "ShuffleMapTask"
+        if caches and "Stage Info" in event:
+            event["Stage Info"]["RDD Info"] = [{"Storage Level": {"Use Memory": True}}]
+    # One job, after which the driver goes on for a minute.
+    ended = next(at for at, event in enumerate(events) if "Completion Time" in event)
+    events[ended + 1 :] = [events[-1] | {"Timestamp": events[ended]["Completion Time"] + 60_000}]
+    (tmp_path / "log").write_text("".join(json.dumps(event) + "\n" for event in events))
+    run = ask("simulate", "log", "--cluster", "2x5g:8c", "--out", "run")
+    finish_ms = int(rows("run/jobs.csv")[0]["finish_ms"])
+    released_ms = max(row["finish_ms"] for row in rows("run/containers.parquet") if row["role"] == "executor")
+    assert released_ms - (finish_ms - 60_000) == pytest.approx(idle_ms or 60_000, abs=400)
+    assert ("the longer of" in " ".join(run["warnings"])) == caches
+    assert ("while a job needs" in " ".join(run["assumptions"])) == (idle_ms is not None)
+
+
 def test_results_inside_a_history_add_no_jobs_and_hide_none(yardage, ask, tmp_path):
     write_jhist(tmp_path / "history/done")
     (tmp_path / "history/done/rows.jsonl").write_text("{}\n")

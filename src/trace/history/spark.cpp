@@ -69,6 +69,12 @@ class SparkReader {
     reading_.warn(unstarted, "log", "passed over {} in which the application has yet to start.");
     reading_.warn(unfinished_, "application", "replayed only the tasks that had ended of {} with no end in the log.");
     reading_.warn(with_profiles_, "application", "ignored the stage-level resource profiles of {}.");
+    reading_.warn(
+        with_two_timeouts_, "application",
+        "took the longer of spark.dynamicAllocation.shuffleTracking.timeout and cachedExecutorIdleTimeout for "
+        "all executors with data in {} with both kinds of data.");
+    reading_.assume(with_shuffle_timeout_, "application",
+                    "in {}, spark.dynamicAllocation.shuffleTracking.timeout also runs while a job needs the data.");
     gpus_.note();
     reading_.assume(off_yarn_, "application", "the executors of {} that did not run on YARN become containers.");
   }
@@ -78,11 +84,24 @@ class SparkReader {
     return cluster_of(run.log.id) + (run.asks.plan.client_mode ? " client" : "");
   }
 
+  // Spark has a timeout for cached data and another for shuffle data, and a plan has one for both.
+  void choose_data_timeout(std::span<const SparkRun> attempts, SparkAsks& asks) {
+    if (std::ranges::none_of(attempts, &SparkRun::has_tracked_shuffles)) return;
+    const TimeMs shuffle_ms = std::max(asks.idle_with_shuffle_ms, asks.plan.idle_ms);
+    const TimeMs cached_ms = std::ranges::any_of(attempts, &SparkRun::has_cached_data)
+                                 ? std::max(asks.plan.idle_with_data_ms, asks.plan.idle_ms)
+                                 : shuffle_ms;
+    asks.plan.idle_with_data_ms = std::max(shuffle_ms, cached_ms);
+    with_two_timeouts_ += shuffle_ms != cached_ms ? 1 : 0;
+    with_shuffle_timeout_ += asks.plan.idle_with_data_ms < kMaxTimeMs ? 1 : 0;
+  }
+
   void add_application(std::span<SparkRun> attempts) {
     const SparkRun& first = attempts.front();
     const SparkLog& last = attempts.back().log;
     SparkAsks asks = first.asks;
     gpus_.keep_or_drop({&asks.executor});
+    choose_data_timeout(attempts, asks);
     // In cluster mode the log begins inside the master.
     const TimeMs wait_ms = asks.plan.client_mode && asks.on_yarn
                                ? launches_.wait_in(kind_of(first), first.first_ask_ms - first.log.start_ms)
@@ -154,6 +173,8 @@ class SparkReader {
   HostUse hosts_;
   std::uint64_t unfinished_ = 0;
   std::uint64_t with_profiles_ = 0;
+  std::uint64_t with_two_timeouts_ = 0;
+  std::uint64_t with_shuffle_timeout_ = 0;
   std::uint64_t off_yarn_ = 0;
 };
 

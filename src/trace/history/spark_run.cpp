@@ -187,11 +187,14 @@ SparkRun make_spark_run(SparkLog whole_log) {
         logged.submit_ms + launch_ms - std::max(later == openings_ms.begin() ? 0 : later[-1], logged.submit_ms);
     TimeMs unblocked_ms = begin_ms;
     for (const std::uint32_t parent : stage.parents) unblocked_ms = std::max(unblocked_ms, run.stages[parent].end_ms);
+    const bool tracked = logged.shuffles && run.asks.tracks_shuffles;
+    run.has_cached_data |= logged.caches;
+    run.has_tracked_shuffles |= tracked;
     stage.driver = {.delay_ms = std::max<TimeMs>(ready_ms - unblocked_ms, 0),
                     .job = logged.job,
                     .pool = log.jobs[logged.job].pool,
                     .shuffles = logged.shuffles,
-                    .keeps_data = logged.caches || (logged.shuffles && run.asks.tracks_shuffles)};
+                    .keeps_data = logged.caches || tracked};
     stage.attempts = std::move(logged.attempts);
     stage.attempts.shrink_to_fit();
     stage.end_ms = std::ranges::max(stage.attempts, {}, &RecordedAttempt::finish_ms).finish_ms;

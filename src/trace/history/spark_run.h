@@ -24,6 +24,8 @@ struct SparkRun {
 
   TimeMs last_end_ms = 0;  // Of a task or, with none, when the driver began.
   TimeMs busy_ms = 0;
+  bool has_cached_data = false;
+  bool has_tracked_shuffles = false;
   std::vector<Stage> stages;
 };
 

@@ -110,6 +110,7 @@ SparkAsks read_spark_asks(const SparkLog& log) {
     read_dynamic_allocation(conf, plan);
     // Without the shuffle service, Spark starts only if it tracks shuffles or moves their blocks away.
     asks.tracks_shuffles = !plan.shuffle_service && conf.flag("dynamicAllocation.shuffleTracking.enabled", true);
+    asks.idle_with_shuffle_ms = conf.time_ms("dynamicAllocation.shuffleTracking.timeout", kMaxTimeMs, 1);
   } else {
     plan.least = plan.initial = plan.most = asks.on_yarn ? conf.count("executor.instances", 0) : 0;
   }

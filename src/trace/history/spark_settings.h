@@ -18,6 +18,7 @@ struct SparkAsks {
   Resources executor;  // Its third place is for GPUs.
   ExecutorPlan plan;   // As configured: what the log shows of its executors is added later.
   bool tracks_shuffles = false;
+  TimeMs idle_with_shuffle_ms = kMaxTimeMs;  // The plan's own timeout is that for cached data.
 };
 
 SparkAsks read_spark_asks(const SparkLog& log);
