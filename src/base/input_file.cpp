@@ -30,8 +30,10 @@ std::string system_cause() { return std::generic_category().message(errno); }
 struct InputFile::State {
   std::string name;
   int descriptor = -1;
-  std::int64_t size = 0;    // 0 for a pipe.
-  std::int64_t offset = 0;  // Of a file that libarchive does not read.
+  std::int64_t size = 0;  // 0 for a pipe.
+  std::int64_t offset = 0;
+  std::string unread_magic;  // A pipe cannot go back for its first bytes.
+  std::string block;         // Lent to libarchive.
   Cut cut = Cut::kIsDamage;
   bool ended = false;
   std::int64_t produced = 0;
@@ -56,38 +58,58 @@ struct InputFile::State {
                      "Copy or compress the file again");
   }
 
+  // Fills the buffer unless the file ends first. Negative after a failure, which errno describes.
+  std::ptrdiff_t fill(std::span<char> buffer) {
+    std::size_t filled = unread_magic.copy(buffer.data(), buffer.size());
+    unread_magic.erase(0, filled);
+    for (std::ptrdiff_t count = 1; count > 0 && filled < buffer.size(); filled += count) {
+      count = TEMP_FAILURE_RETRY(::read(descriptor, buffer.data() + filled, buffer.size() - filled));
+      if (count < 0) return count;
+      offset += count;
+    }
+    return static_cast<std::ptrdiff_t>(filled);
+  }
+
+  std::size_t read_plain(std::span<char> buffer) {
+    const std::ptrdiff_t count = fill(buffer);
+    if (count < 0) throw InputError(name, "reading failed: " + system_cause(), "Check the disk that holds it");
+    return static_cast<std::size_t>(count);
+  }
+
+  static la_ssize_t lend_block(archive* asker, void* context, const void** bytes) {
+    State& state = *static_cast<State*>(context);
+    *bytes = state.block.data();
+    const std::ptrdiff_t count = state.fill(state.block);
+    if (count < 0) archive_set_error(asker, errno, "%s", system_cause().c_str());
+    return count;
+  }
+
   void open_decoder() {
+    block.resize(kBlockBytes);
     decoder.reset(archive_read_new());
     for (const auto support :
-         {archive_read_support_filter_gzip, archive_read_support_filter_bzip2, archive_read_support_filter_xz,
-          archive_read_support_filter_zstd, archive_read_support_filter_lz4, archive_read_support_format_raw,
-          archive_read_support_format_empty}) {
+         {archive_read_support_filter_bzip2, archive_read_support_filter_xz, archive_read_support_filter_zstd,
+          archive_read_support_filter_lz4, archive_read_support_format_raw, archive_read_support_format_empty}) {
       check(support(decoder.get()) == ARCHIVE_OK, "libarchive has each decoder built in");
     }
-    if (archive_read_open_fd(decoder.get(), descriptor, kBlockBytes) != ARCHIVE_OK) refuse_as_damaged();
+    if (archive_read_open(decoder.get(), this, nullptr, lend_block, nullptr) != ARCHIVE_OK) refuse_as_damaged();
     archive_entry* entry = nullptr;
     const int status = archive_read_next_header(decoder.get(), &entry);
     if (status != ARCHIVE_OK && status != ARCHIVE_EOF) refuse_as_damaged();
     ended = status == ARCHIVE_EOF;
   }
 
-  std::int64_t consumed() const { return decoder ? archive_filter_bytes(decoder.get(), -1) : offset; }
-
-  std::size_t read_plain(std::span<char> buffer) {
-    const auto count = TEMP_FAILURE_RETRY(pread(descriptor, buffer.data(), buffer.size(), offset));
-    if (count < 0) throw InputError(name, "reading failed: " + system_cause(), "Check the disk that holds it");
-    offset += count;
-    return static_cast<std::size_t>(count);
-  }
-
-  void open_regular() {
+  void recognise() {
     std::array<char, kCompressionMagicBytes> bytes{};
-    const std::string_view magic(bytes.data(), read_plain(bytes));
-    offset = 0;
-    decompressor = make_decompressor(magic, [this](std::span<char> buffer) { return read_plain(buffer); });
+    unread_magic.assign(bytes.data(), read_plain(bytes));
+    decompressor = make_decompressor(unread_magic, [this](std::span<char> buffer) { return read_plain(buffer); });
     if (decompressor) return;
     open_decoder();
-    if (archive_filter_code(decoder.get(), 0) == ARCHIVE_FILTER_NONE) decoder.reset();
+    if (size == 0 || archive_filter_code(decoder.get(), 0) != ARCHIVE_FILTER_NONE) return;
+    decoder.reset();
+    block = std::string();
+    offset = lseek(descriptor, 0, SEEK_SET);
+    check(offset == 0, "a regular file can be read again");
   }
 
   std::size_t read_some(std::span<char> buffer) {
@@ -118,12 +140,8 @@ InputFile::InputFile(const std::filesystem::path& path, Cut cut) : state_(std::m
     throw InputError(state_->name, "cannot be opened: " + system_cause(), "Check the path and its permissions");
   }
   if (S_ISDIR(status.st_mode)) throw InputError(state_->name, "this is a folder", "Name a file");
-  if (S_ISREG(status.st_mode)) {
-    state_->size = status.st_size;
-    state_->open_regular();
-  } else {
-    state_->open_decoder();
-  }
+  if (S_ISREG(status.st_mode)) state_->size = status.st_size;
+  state_->recognise();
 }
 
 InputFile::~InputFile() = default;
@@ -136,7 +154,7 @@ std::size_t InputFile::read(std::span<char> buffer) {
     filled += count;
   }
   state_->produced += static_cast<std::int64_t>(filled);
-  if (state_->produced > kUncheckedBytes && state_->produced / kMostExpansion > state_->consumed()) {
+  if (state_->produced > kUncheckedBytes && state_->produced / kMostExpansion > state_->offset) {
     throw InputError(state_->name, std::format("it passes 1 GB at over {} times its compressed size", kMostExpansion),
                      "Check that this is the file you meant, and decompress it first");
   }
@@ -152,7 +170,7 @@ double InputFile::fraction_read() const {
   if (state_->ended) return 1;
   if (state_->size == 0) return 0;
 
-  return std::min(1.0, static_cast<double>(state_->consumed()) / static_cast<double>(state_->size));
+  return std::min(1.0, static_cast<double>(state_->offset) / static_cast<double>(state_->size));
 }
 
 std::string read_file(const std::filesystem::path& path, std::size_t limit_bytes) {

@@ -2,8 +2,11 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <unistd.h>
 
 #include <array>
+#include <cstdio>
+#include <memory>
 
 #include "base/random.h"
 #include "support/files.h"
@@ -40,6 +43,20 @@ std::string compressed(std::string_view text, const std::string& filter) {
   return bytes.substr(0, used);
 }
 
+// Reads bytes that fit in a pipe, as from a shell's <(...).
+std::string read_through_pipe(std::string_view bytes) {
+  std::array<int, 2> ends{};
+  EXPECT_EQ(pipe(ends.data()), 0);
+  const std::unique_ptr<FILE, int (*)(FILE*)> outlet(fdopen(ends[0], "r"), fclose);
+  EXPECT_EQ(write(ends[1], bytes.data(), bytes.size()), std::ssize(bytes));
+  close(ends[1]);
+  return read_file("/dev/fd/" + std::to_string(ends[0]), kAmple);
+}
+
+TEST(InputFile, ReadsAPipeOfAnyLength) {
+  for (const std::size_t size : {0, 1, 8, 9, 3000}) EXPECT_EQ(read_through_pipe(sample_text(size)), sample_text(size));
+}
+
 TEST(InputFile, FillsEachBufferUntilAPlainFileEnds) {
   const test::TempFolder folder;
   InputFile file(folder.write("plain", "0123456789"));
@@ -63,6 +80,7 @@ TEST(InputFile, RefusesAGzipFileWhoseChecksumIsWrong) {
   std::string bytes = compressed(sample_text(1000), "gzip");
   bytes[bytes.size() - 8] ^= 1;
   EXPECT_THAT([&] { read_file(folder.write("bad.gz", bytes), kAmple); }, refuses("bad.gz", "damaged"));
+  EXPECT_THAT([&] { read_through_pipe(bytes); }, refuses("damaged"));
 }
 
 TEST(InputFile, RefusesTextAfterAGzipFileButNotPadding) {
@@ -118,6 +136,10 @@ TEST_P(CompressedFile, IsRecognisedWhateverItsName) {
   const auto path = folder.write("trace.json", compressed(text, GetParam()));
   EXPECT_TRUE(InputFile(path).compressed());
   EXPECT_EQ(read_file(path, kAmple), text);
+}
+
+TEST_P(CompressedFile, MayComeThroughAPipe) {
+  EXPECT_EQ(read_through_pipe(compressed(sample_text(3000), GetParam())), sample_text(3000));
 }
 
 TEST_P(CompressedFile, MayBeSeveralJoinedEndToEnd) {
