@@ -37,6 +37,16 @@ class Generator {
     if (random_.chance(probability)) site_.capacity(key, one_of(choices));
   }
 
+  // Each draw is a statement, since compilers evaluate arguments in different orders.
+  Resources size_up_to(std::int64_t memory_steps, std::int64_t vcores) {
+    const std::int64_t memory_mb = random_.between(1, memory_steps) * 500;
+    return Resources::of(memory_mb, random_.between(1, vcores));
+  }
+  void add_attempt(Outcome outcome, TimeMs longest_ms) {
+    const TimeMs duration_ms = random_.below(longest_ms);
+    site_.jobs.add_attempt(outcome, duration_ms, random_.chance(0.5) ? kNoTime : 2000);
+  }
+
   std::string cluster() {
     const auto large = random_.between(1, nodes_ - 1);
     const char* large_size = one_of({"16g:8c", "32g:8c", "12g:16c"});
@@ -155,7 +165,7 @@ class Generator {
     WorkloadBuilder& jobs = site_.jobs;
     jobs.workload().jobs.back().overheads = {random_.below(5000), random_.below(3000), random_.below(7000),
                                              random_.below(2000)};
-    const Resources size = Resources::of(random_.between(1, 10) * 500, random_.between(1, 2));
+    const Resources size = size_up_to(10, 2);
     std::vector<StageId> parents;
     for (const StageKind kind : {StageKind::kMap, StageKind::kReduce}) {
       const StageId stage = jobs.add_stage(jobs.request({.size = size, .priority = kind == StageKind::kMap ? 20 : 10}),
@@ -166,8 +176,7 @@ class Generator {
       }
       for (auto tasks = random_.between(1, 25); tasks > 0; --tasks) {
         jobs.add_task(random_.below(20 * kSecondMs));
-        if (random_.chance(0.1))
-          jobs.add_attempt(Outcome::kSucceeded, random_.below(9000), random_.chance(0.5) ? kNoTime : 2000);
+        if (random_.chance(0.1)) add_attempt(Outcome::kSucceeded, 9000);
       }
     }
     if (master == MasterKind::kMapReduce) return;
@@ -187,7 +196,7 @@ class Generator {
 
   void add_stage(MasterKind master, bool reduce, const std::vector<StageId>& parents) {
     WorkloadBuilder& jobs = site_.jobs;
-    Request request{.size = Resources::of(random_.between(1, 14) * 500, random_.between(1, 3)),
+    Request request{.size = size_up_to(14, 3),
                     .priority = static_cast<std::int32_t>(10 * random_.below(3)),
                     .allocation_id = random_.between(-1, 1)};
     if (labelled_ && random_.chance(0.3)) request.label = jobs.name("x");
@@ -205,9 +214,7 @@ class Generator {
       for (auto named = hosts ? random_.below(4) : 0; named > 0; --named) {
         jobs.add_host(jobs.host(std::format("node{}", random_.below(nodes_)), ""));
       }
-      if (master == MasterKind::kMapReduce && random_.chance(0.1)) {
-        jobs.add_attempt(Outcome::kKilled, random_.below(longest_ms), random_.chance(0.5) ? kNoTime : 2000);
-      }
+      if (master == MasterKind::kMapReduce && random_.chance(0.1)) add_attempt(Outcome::kKilled, longest_ms);
     }
   }
 
