@@ -60,9 +60,12 @@ if(YARDAGE_TUNED)
   # Loops over cells need -O3 to be vectorised, and no kernel looks at errno or floating-point flags.
   file(GLOB kernels matrix/block/*.cpp matrix/files/binary_block.cpp)
   set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
-  target_compile_options(yardage_sched PRIVATE -O3 -flto=auto)
-  target_compile_options(yardage_sim PRIVATE -O3 -flto=auto)
-  target_link_options(yardage_sched INTERFACE -flto=auto)
+  # The engine is many small functions over pairs of numbers. This is worth 4% beside plain -O3.
+  set(engine -O3 -flto=auto -fno-tree-vectorize
+             $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=150$<SEMICOLON>--param=max-inline-insns-auto=60>)
+  target_compile_options(yardage_sched PRIVATE ${engine})
+  target_compile_options(yardage_sim PRIVATE ${engine})
+  target_link_options(yardage_sched INTERFACE ${engine})
   find_library(MIMALLOC mimalloc REQUIRED)
   target_link_libraries(yardage PRIVATE ${MIMALLOC})
   target_compile_definitions(yardage PRIVATE YARDAGE_MIMALLOC)

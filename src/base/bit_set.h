@@ -25,24 +25,25 @@ class BitSet {
   // The first member in [first, end) that `wanted` accepts, or `end`. Members are tried in order.
   template <typename Predicate>
   std::uint32_t find(std::uint32_t first, std::uint32_t end, Predicate&& wanted) const {
-    return size_ == 0 ? end : scan(first, end, 0, wanted);
+    return size_ == 0 ? end : scan([this](std::uint32_t at) { return word(at); }, first, end, wanted);
   }
+  std::uint32_t next(std::uint32_t first, std::uint32_t end) const { return find(first, end, kAny); }
 
-  std::uint32_t next(std::uint32_t first, std::uint32_t end) const {
-    return find(first, end, [](std::uint32_t /*index*/) { return true; });
-  }
-
-  // The same among those that are no members.
-  template <typename Predicate>
-  std::uint32_t find_absent(std::uint32_t first, std::uint32_t end, Predicate&& wanted) const {
-    return scan(first, end, ~std::uint64_t{0}, wanted);
+  // The members from `64 * at` on.
+  std::uint64_t word(std::uint32_t at) const { return words_[at]; }
+  // As `next`, in a set whose words `word_at` makes from those of others.
+  template <typename WordAt>
+  static std::uint32_t next_in(const WordAt& word_at, std::uint32_t first, std::uint32_t end) {
+    return scan(word_at, first, end, kAny);
   }
 
  private:
-  template <typename Predicate>
-  std::uint32_t scan(std::uint32_t first, std::uint32_t end, std::uint64_t flip, Predicate& wanted) const {
-    std::uint64_t word = (words_[first / 64] ^ flip) & (~std::uint64_t{0} << (first % 64));
-    for (std::uint32_t base = first / 64 * 64;; word = words_[base / 64] ^ flip) {
+  static constexpr auto kAny = [](std::uint32_t /*index*/) { return true; };
+
+  template <typename WordAt, typename Predicate>
+  static std::uint32_t scan(const WordAt& word_at, std::uint32_t first, std::uint32_t end, Predicate& wanted) {
+    std::uint64_t word = word_at(first / 64) & (~std::uint64_t{0} << (first % 64));
+    for (std::uint32_t base = first / 64 * 64;; word = word_at(base / 64)) {
       for (; word != 0; word &= word - 1) {
         const std::uint32_t index = base + static_cast<std::uint32_t>(std::countr_zero(word));
         if (index >= end) return end;

@@ -8,6 +8,7 @@
 
 #include "base/bit_set.h"
 #include "base/error.h"
+#include "base/prefetch.h"
 #include "sched/scheduler.h"
 
 namespace yardage {
@@ -38,9 +39,21 @@ class NodeTable {
   bool could_hold(NodeId node, const Vec& size) const { return size.fits_in(smallest_) || size.fits_in(sizes_[node]); }
   bool all_could_hold(const Vec& size) const { return size.fits_in(smallest_); }
   const Vec& free(NodeId node) const { return free_[node]; }
+  bool has_minimum_free(NodeId node) const { return minimum_.fits_in(free_[node]); }
   Vec total_taken() const { return total_ - total_free_; }
   const BitSet& open() const { return open_; }
   const BitSet& reserved() const { return reserved_; }
+
+  // Nodes are read in order, but too sparsely for the processor to notice. This starts loading some that come a little
+  // after `node`, and returns the first of them, which may be past the last node.
+  NodeId expect_after(NodeId node) const {
+    constexpr NodeId kAhead = 48;
+    if (node + kAhead < count()) {
+      prefetch(&free_[node + kAhead], 3 * N);
+      prefetch(&topology_.rack_of(node + kAhead), 2);
+    }
+    return node + kAhead;
+  }
 
   void take(NodeId node, const Vec& amount) {
     check(amount.fits_in(free_[node]), "a container fits its node");
@@ -54,7 +67,7 @@ class NodeTable {
   // Returns whether that opens or closes the node.
   bool set_reserved(NodeId node, bool reserved) {
     reserved_.assign(node, reserved);
-    if (!minimum_.fits_in(free_[node])) return false;
+    if (!has_minimum_free(node)) return false;
     update(node, free_[node]);
     return true;
   }

@@ -165,7 +165,7 @@ class Scheduler {
 
   // When one of Hadoop's timers next has an effect, which is after the time of the last call to `advance`, or kNever.
   // Timers come first in their millisecond, and a periodic one fires at the multiples of its period. The answer may
-  // change with any call, `pass_heartbeats` and `pass_rounds` aside, and must be quick.
+  // change with any call, those that pass heartbeats aside, and must be quick.
   virtual TimeMs next_tick_ms() const { return kNever; }
   virtual void tick(Decisions& /*decisions*/) {}
   // The calls that answer a tick's kills have been made. Masters' heartbeats of this millisecond come only now.
@@ -177,7 +177,10 @@ class Scheduler {
   // Has the effect of empty heartbeats from nodes `first`, `first + 1` and so on, for as long as they decide nothing
   // and that is known without a walk. Returns the first node not passed, at most `end`. Time does not matter to it.
   virtual NodeId pass_heartbeats(NodeId first, NodeId end) = 0;
-  // The same for up to `most` whole rounds of all nodes. Returns the number passed.
+  // The same, but it may make and drop reservations on the way without saying so. The node returned has its heartbeat
+  // next. A wrapper leaves this as it is, and so sees every decision.
+  virtual NodeId pass_quietly(NodeId first, NodeId end) { return pass_heartbeats(first, end); }
+  // As `pass_heartbeats`, for up to `most` whole rounds of all nodes. Returns the number passed.
   virtual std::int64_t pass_rounds(std::int64_t most) = 0;
 
   // The time so far with an ask outstanding, by reason.

@@ -24,6 +24,7 @@ class Topology {
   Topology(std::vector<Node> nodes, const Topology* whole);
 
   NodeId node_count() const { return static_cast<NodeId>(nodes_.size()); }
+  std::size_t rack_count() const { return racks_.size(); }
   const Node& node(NodeId node) const { return nodes_[node]; }
   const PlaceId& rack_of(NodeId node) const { return rack_of_[node]; }
   const std::string& name(PlaceId place) const {

@@ -109,7 +109,7 @@ void Engine::look_ahead() {
   prefetch(report(6));
   if (const Running* running = live(4)) {
     prefetch(running->run);
-    layout_.expect(running->container.node);
+    layout_.expect(running->container.node, 5);
     scheduler_.expect(running->container);
   }
   if (const Running* running = live(2)) prefetch(running->run->master.get(), 4);
@@ -242,6 +242,7 @@ void Engine::wake(JobRun& run) {
 }
 
 void Engine::fetch_grants(JobRun& run) {
+  for (const Decision& grant : run.grants) layout_.expect(grant.container.node, 1);
   // Grants on named nodes choose their attempts first, then those on named racks.
   for (const Locality locality : {Locality::kNode, Locality::kRack, Locality::kAny}) {
     for (const Decision& grant : run.grants) {

@@ -82,6 +82,7 @@ class Engine {
     std::int32_t waiting = 0;     // Attempts that are ready and not started, and the master until it starts.
     bool exited = false;
     bool revises = false;
+    bool tracked = false;  // The job can be cut short or holds executors.
     TimeMs phase_ms = 0;
     TimeMs woken_ms = kNoTime;  // When it next wakes to learn what has happened.
     std::int64_t containers_ended = 0;
@@ -107,8 +108,7 @@ class Engine {
     TimeMs master_asked_ms = 0;
     TimeMs pulse_ms = kNoTime;
     bool expires = false;
-    // The rest is kept only if the job can be cut short or holds executors.
-    bool tracked = false;
+    // The rest is kept only if it is `tracked`.
     std::unique_ptr<Master> last_master;           // Of the attempt that was cut short.
     std::map<Attempt, std::uint32_t> open_slots;   // Of those launched with no end.
     std::map<std::uint32_t, std::uint32_t> slots;  // By container number.

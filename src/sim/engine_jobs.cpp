@@ -83,12 +83,12 @@ OrRefusal<void> Engine::submit(JobId id, std::optional<SizeId> master_size) {
                                       .app = app,
                                       .queue = queue,
                                       .waiting = 1,
+                                      .tracked = preempts_ || reservation != kNoReservation || job.holds_executors(),
                                       .waiting_since_ms = job.submit_ms,
                                       .asks = {workload_.tasks, layout_, !settings_.sls_masters},
                                       .master_size = master_size,
                                       .in_line_ms = now_ms_ - job.submit_ms,
-                                      .master_asked_ms = job.submit_ms,
-                                      .tracked = preempts_ || reservation != kNoReservation || job.holds_executors()});
+                                      .master_asked_ms = job.submit_ms});
   expire_later(*runs_[app]);
   ++live_jobs_;
   if (master_size) ledger_.add_pending(queue, scheduler_.size(*master_size), 1);

@@ -92,7 +92,7 @@ class HeartbeatDriver {
                          : event.kind() == Kind::kReport ? event.node()
                                                          : layout_.first_due(into_round_ms);
       while (next_node_ < end) {
-        if (skips) next_node_ = scheduler_.pass_heartbeats(next_node_, end);
+        if (skips) next_node_ = scheduler_.pass_quietly(next_node_, end);
         if (next_node_ == end) break;
         engine_.advance(round_ms_ + layout_.phase_ms(next_node_));
         if (engine_.heartbeat(next_node_++, {})) return false;

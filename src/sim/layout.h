@@ -19,8 +19,8 @@ class Layout {
   // A node's place in Scenario::cluster, or among the spare nodes after those.
   NodeId listed_as(NodeId node) const { return nodes_[node].listed_as; }
   TimeMs phase_ms(NodeId node) const { return nodes_[node].phase_ms; }
-  // A hint that this node and the next few dozen will be looked up soon.
-  void expect(NodeId node) const { prefetch(&nodes_[node], 5); }
+  // A hint that so many cache lines of nodes, from this one on, will be looked up soon.
+  void expect(NodeId node, std::size_t lines) const { prefetch(&nodes_[node], lines); }
   // The first node whose phase is at least this, or the node count.
   NodeId first_due(TimeMs phase_ms) const;
 

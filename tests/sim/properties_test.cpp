@@ -63,14 +63,18 @@ TEST(RandomSites, GiveTheSameResultsWithHeartbeatsSkippedAndWalked) {
   for_seeds(300, [](Site& site) {
     std::vector<std::int64_t> seen_skipping;
     std::vector<std::int64_t> seen_walking;
+    // With no one watching, a scheduler may pass heartbeats that make reservations too.
+    const Outcomes quiet = site.run({}, Site::Log::kNo);
     const Outcomes skipped =
         run_watched<Witness>(site, seen_skipping, site.seed <= 40 ? Site::Log::kYes : Site::Log::kNo);
     const Outcomes walked = run_watched<Witness>(site.set("yardage.heartbeats", "walk"), seen_walking, Site::Log::kNo);
     EXPECT_TRUE(seen_skipping == seen_walking);
-    EXPECT_TRUE(skipped.rows == walked.rows);
-    EXPECT_TRUE(skipped.jobs == walked.jobs);
-    EXPECT_TRUE(skipped.queues == walked.queues);
-    EXPECT_TRUE(skipped.timeline == walked.timeline);
+    for (const Outcomes* run : {&skipped, &quiet}) {
+      EXPECT_TRUE(run->rows == walked.rows);
+      EXPECT_TRUE(run->jobs == walked.jobs);
+      EXPECT_TRUE(run->queues == walked.queues);
+      EXPECT_TRUE(run->timeline == walked.timeline);
+    }
   });
 }
 

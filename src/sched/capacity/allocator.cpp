@@ -10,7 +10,6 @@ namespace {
 
 // With no limit on assignments, Hadoop would go on for ever proposing a container that it then refuses.
 constexpr int kMostRefusalsPerHeartbeat = 1000;
-constexpr NodeId kNodesAhead = 48;
 
 }  // namespace
 
@@ -334,12 +333,7 @@ NodeId Allocator<N>::pass_reserved(NodeId first, NodeId end) {
 
 template <std::size_t N>
 NodeId Allocator<N>::pass_heartbeats(NodeId first, NodeId end) {
-  // Nodes are read in order, but too sparsely for the processor to notice.
-  if (const NodeId ahead = end + kNodesAhead; ahead < nodes_.count()) {
-    prefetch(&nodes_.free(ahead), 3 * N);
-    prefetch(&reservations_[ahead], 6);
-    prefetch(&topology_.rack_of(ahead), 2);
-  }
+  if (const NodeId ahead = nodes_.expect_after(end); ahead < nodes_.count()) prefetch(&reservations_[ahead], 6);
   if (is_idle()) return pass_reserved(first, end);
   NodeId next = first;
   const NodeId open = nodes_.open().find(first, end, [&](NodeId node) {

@@ -66,25 +66,41 @@ std::optional<Amounts<N>> Allocator<N>::offer_first(App<N>& app, NodeId node, De
 }
 
 template <std::size_t N>
-NodeId Allocator<N>::next_to_walk(NodeId first, NodeId end) {
+NodeId Allocator<N>::pass(NodeId first, NodeId end, bool quietly) {
   const Queue<N>& root = tree_.root();
-  if (root.apps_in_line > 0) {
-    if (root.memo.valid) {
-      end = nodes_.open().find(first, end, [&](NodeId node) { return root.memo.smallest.fits_in(nodes_.free(node)); });
-    } else if (has_shortlist() && shortlist_.complete) {
-      end = nodes_.reserved().find_absent(first, end, [&](NodeId node) {
-        return shortlist_.smallest.fits_in(nodes_.free(node)) || first_reserver(node).first != nullptr;
-      });
-    } else {
-      end = nodes_.reserved().find_absent(first, end, [](NodeId /*node*/) { return true; });
+  const auto candidates = [&](std::uint32_t word) {
+    const std::uint64_t unreserved = root.memo.valid ? nodes_.open().word(word) : ~nodes_.reserved().word(word);
+    return books_.restless().word(word) | (root.apps_in_line > 0 ? unreserved : 0);
+  };
+  if (const NodeId ahead = nodes_.expect_after(end); ahead < nodes_.count()) prefetch(&books_.reservation(ahead), 6);
+  decisions_ = &untold_;
+  untold_.clear();
+  for (NodeId node = first; (node = BitSet::next_in(candidates, node, end)) < end; ++node) {
+    const bool plays = quietly && !nodes_.has_minimum_free(node);
+    if (const Reservation<N>& held = books_.reservation(node); held.app != nullptr) {
+      if (held.key->size.fits_in(nodes_.free(node))) return node;
+      if (is_valid(held)) {
+        books_.restless().assign(node, Books<N>::stays_restless(*held.app));
+        continue;
+      }
+      if (!plays) return node;
+      books_.drop_reservation(node, untold_);
+    }
+    if (!plays) {
+      if (may_use_unreserved(node)) return node;
+    } else if (!root.memo.valid) {
+      node_ = node;
+      check(walk() != Outcome::kGranted, "a full node takes no container");
     }
   }
-  return books_.restless().find(first, end, [&](NodeId node) {
-    const Reservation<N>& held = books_.reservation(node);
-    if (held.key->size.fits_in(nodes_.free(node)) || !is_valid(held)) return true;
-    books_.restless().assign(node, Books<N>::stays_restless(*held.app));
-    return false;
-  });
+  return end;
+}
+
+template <std::size_t N>
+bool Allocator<N>::may_use_unreserved(NodeId node) const {
+  if (const Memo<N>& memo = tree_.root().memo; memo.valid) return memo.smallest.fits_in(nodes_.free(node));
+  return !has_shortlist() || !shortlist_.complete || shortlist_.smallest.fits_in(nodes_.free(node)) ||
+         first_reserver(node).first != nullptr;
 }
 
 template <std::size_t N>
@@ -151,11 +167,11 @@ template <std::size_t N>
 void Allocator<N>::open_lanes(Queue<N>& leaf, const Vec& room) {
   cursors_.clear();
   Memo<N>& memo = leaf.memo;
-  for (const auto& lane : leaf.lanes) {
-    if (lane->apps.empty()) continue;
-    Cursor cursor{lane.get(), lane->apps.begin()};
-    if (const std::optional<Vec>& size = lane->size; size && use_memos_) {
-      if (lane->masters && !tree_.master_fits(leaf, *size, books_.spare(), memo.spare)) continue;
+  for (const Lane<N>& lane : leaf.lanes) {
+    if (lane.apps.empty()) continue;
+    Cursor cursor{&lane, lane.apps.begin()};
+    if (const std::optional<Vec>& size = lane.size; size && use_memos_) {
+      if (lane.masters && !tree_.master_fits(leaf, *size, books_.spare(), memo.spare)) continue;
       if (!size->fits_in(room)) {
         memo.cramped = true;
         continue;
@@ -163,24 +179,22 @@ void Allocator<N>::open_lanes(Queue<N>& leaf, const Vec& room) {
       memo.needs = max_each(memo.needs, *size);
       memo.smallest = min_each(memo.smallest, *size);
       cursor.only_starved = !delays_ && !size->fits_in(free_);
-      if (cursor.only_starved && (is_too_small_to_reserve(leaf, *size) || none_starved_from(cursor))) continue;
+      if (cursor.only_starved && (is_too_small_to_reserve(leaf, *size) || none_starved_from(leaf, cursor))) continue;
     }
     cursors_.push_back(cursor);
   }
 }
 
-// Where applications weigh the same they stand in order of use, and so the starved ones come first.
+// Where applications weigh the same they stand in order of use, and so the starved ones come first. Only those with no
+// demand come last whatever they use.
 template <std::size_t N>
-bool Allocator<N>::none_starved_from(const Cursor& cursor) const {
-  const App<N>& app = **cursor.next;
-  const Queue<N>& leaf = *app.leaf;
+bool Allocator<N>::none_starved_from(const Queue<N>& leaf, const Cursor& cursor) const {
   const FairPolicy policy = leaf.settings.policy;
   const bool by_use = policy == FairPolicy::kFair || (policy == FairPolicy::kDominant && N == 2);
   // Hadoop's shortfall goes below zero in other types, and then starves applications of a leaf with no minimum.
   const bool by_share_alone = !settings_.preemption || (N == 2 && leaf.minimum == Vec{});
-  return by_use && by_share_alone && !settings_.size_based_weight &&
-         !tree_.policies().below(policy, app.used, leaf.largest_app_share) &&
-         app.rank.tier == (*cursor.lane->apps.rbegin())->rank.tier;
+  return by_use && by_share_alone && !settings_.size_based_weight && leaf.in_line_without_demand == 0 &&
+         !tree_.policies().below(policy, (*cursor.next)->used, leaf.largest_app_share);
 }
 
 template <std::size_t N>
@@ -191,7 +205,8 @@ Allocator<N>::Outcome Allocator<N>::visit_apps(Queue<N>& leaf, const Vec& room) 
     const auto first =
         std::ranges::min_element(cursors_, ByRank<App<N>>(), [](const Cursor& one) { return *one.next; });
     App<N>& app = **first->next;
-    const bool is_last = ++first->next == first->lane->apps.end() || (first->only_starved && none_starved_from(*first));
+    const bool is_last =
+        ++first->next == first->lane->apps.end() || (first->only_starved && none_starved_from(leaf, *first));
     if (is_last) cursors_.erase(first);
     if (app.awaits_master && !tree_.master_fits(leaf, app.master_size, books_.spare(), leaf.memo.spare)) continue;
     const Outcome outcome = offer(app, room, true);

@@ -31,7 +31,8 @@ class Allocator {
   std::optional<Vec> offer_first(App<N>& app, NodeId node, Decisions& decisions);
   void heartbeat(NodeId node, Decisions& decisions);
   // The first node from `first` whose heartbeat may have an effect, or `end`.
-  NodeId next_to_walk(NodeId first, NodeId end);
+  // If `quietly`, it plays those of full nodes itself: they only make and drop reservations, whatever the time.
+  NodeId pass(NodeId first, NodeId end, bool quietly);
 
  private:
   enum class Outcome : std::uint8_t { kNothing, kGranted, kReserved };
@@ -59,6 +60,7 @@ class Allocator {
   bool has_shortlist() const { return shortlist_.disturbances == tree_.disturbances(); }
   std::pair<App<N>*, Key<N>*> first_reserver(NodeId node) const;
 
+  bool may_use_unreserved(NodeId node) const;
   Outcome walk();
   [[gnu::always_inline]] Outcome visit(Queue<N>& queue, const Vec& room_above) {
     const Vec room = queue.within(room_above);
@@ -76,7 +78,7 @@ class Allocator {
   Outcome visit_children(Children&& children, const Vec& room, Memo<N>& memo);
   Outcome visit_apps(Queue<N>& leaf, const Vec& room);
   void open_lanes(Queue<N>& leaf, const Vec& room);
-  bool none_starved_from(const Cursor& cursor) const;
+  bool none_starved_from(const Queue<N>& leaf, const Cursor& cursor) const;
 
   void remember(App<N>& app, const Vec& room, Memo<N>& memo);
 
@@ -113,7 +115,8 @@ class Allocator {
   NodeId node_ = 0;
   Vec free_;  // On that node, when the walk began.
   Decisions* decisions_ = nullptr;
-  Vec granted_;  // On this node, in this call.
+  Decisions untold_;  // Of a quiet pass.
+  Vec granted_;       // On this node, in this call.
 };
 
 }  // namespace yardage::fair

@@ -134,7 +134,7 @@ void Books<N>::unreserve(NodeId node) {
   App<N>& app = *std::exchange(held.app, nullptr);
   held.key = nullptr;
   // No memo passes over an application that is starved, unless it has all that it may reserve.
-  if (app.line != nullptr && app.reservations.count() == most_reserved_) tree_.disturb(*app.leaf);
+  if (app.lane != nullptr && app.reservations.count() == most_reserved_) tree_.disturb(*app.leaf);
   reservations_[app.reservations.remove(held.place, topology_)].place = held.place;
   restless_.assign(node, false);
   set_reserved(node, false);

@@ -43,7 +43,8 @@ class Books {
   // An application may reserve a share of the cluster's nodes, or of a rack's if it names the rack.
   bool may_reserve_anywhere(const App<N>& app) const { return app.reservations.count() < most_reserved_; }
   bool may_reserve_in(App<N>& app, PlaceId rack) const {
-    return app.reservations.count_in(rack, topology_) < reservable_of(topology_.nodes_in(rack).size());
+    const std::uint32_t most = reservable_of(topology_.nodes_in(rack).size());
+    return most > 0 && (app.reservations.count() < most || app.reservations.count_in(rack, topology_) < most);
   }
   bool is_starved(const App<N>& app) const {
     return tree_.policies().below(app.leaf->settings.policy, app.used, app.fair_share()) ||

@@ -210,9 +210,8 @@ class FairScheduler final : public Scheduler {
     prefetch(apps_[container.app].get(), 4);
     prefetch(&books_.nodes().free(container.node));
   }
-  NodeId pass_heartbeats(NodeId first, NodeId end) override {
-    return allocator_.next_to_walk(first, preemption_ ? preemption_->next_claimed(first, end) : end);
-  }
+  NodeId pass_heartbeats(NodeId first, NodeId end) override { return pass(first, end, false); }
+  NodeId pass_quietly(NodeId first, NodeId end) override { return pass(first, end, true); }
   std::int64_t pass_rounds(std::int64_t most) override {
     return pass_heartbeats(0, topology_.node_count()) == topology_.node_count() ? most : 0;
   }
@@ -231,6 +230,9 @@ class FairScheduler final : public Scheduler {
 
   TimeMs now_ms() const { return books_.now_ms(); }
   Queue<N>& live(QueueId id) const { return *tree_.find(tree_.known()[id].path); }
+  NodeId pass(NodeId first, NodeId end, bool quietly) {
+    return allocator_.pass(first, preemption_ ? preemption_->next_claimed(first, end) : end, quietly);
+  }
   bool prunes() const { return settings_.has_allocation_file && tree_.has_unlisted_queues(); }
 
   QueueId note_bounds(const Queue<N>& leaf) {

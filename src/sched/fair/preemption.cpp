@@ -90,9 +90,9 @@ Preemption<N>::Roll& Preemption<N>::roll_of(const Queue<N>& leaf) {
   if (std::exchange(roll.disturbed_at, leaf.disturbed_at) == leaf.disturbed_at) return roll;
   roll.entries.clear();
   roll.short_of_minimum = false;
-  for (const auto& lane : leaf.lanes) {
+  for (const Lane<N>& lane : leaf.lanes) {
     const auto joined = std::ssize(roll.entries);
-    for (const App<N>* app : lane->apps) {
+    for (const App<N>* app : lane.apps) {
       Tenant<N>* tenant = tenants_[app->id].get();
       roll.entries.emplace_back(tenant->next_check_ms, tenant);
       roll.short_of_minimum |= app->min_share_starvation != Vec{};

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "base/prefetch.h"
 #include "sched/ask_table.h"
 #include "sched/fair/policy.h"
 #include "sched/fair/reserved_nodes.h"
@@ -17,6 +18,8 @@ namespace yardage::fair {
 
 template <std::size_t N>
 struct Queue;
+template <std::size_t N>
+struct Lane;
 
 // Siblings in the order in which they are served.
 template <typename Member>
@@ -48,7 +51,8 @@ struct App : Claimant<N> {
   bool awaits_master = false;
   bool demand_is_stale = false;
   bool to_regroup = false;
-  Line<App>* line = nullptr;  // The one of its leaf that it stands in, if any.
+  bool in_line_without_demand = false;
+  Lane<N>* lane = nullptr;  // The one of its leaf that it stands in, if any.
   Line<App>::iterator place;
   std::uint32_t containers = 0;
   ReservedNodes reservations;
@@ -126,12 +130,14 @@ struct WaitGroup : WaitClocks::Group {
 
   Stage stage = Stage::kTask;
   Amounts<N> amounts;
-  Band<N> band;  // In which its hold stays as it is.
+  Band<N> band;  // In which its hold stays as it is. Only a master's limit can follow any container.
 };
 
 template <std::size_t N>
-struct Queue : Claimant<N> {
-  Memo<N> memo;
+struct alignas(kCacheLineBytes) Queue : Claimant<N> {
+  // A walk that passes it reads only these two.
+  alignas(kCacheLineBytes) Memo<N> memo;
+  Amounts<N> left = Amounts<N>::filled(kUnbounded);  // Under its own maximum.
   Queue* parent = nullptr;
   Amounts<N> maximum;
   bool capped = false;
@@ -146,7 +152,8 @@ struct Queue : Claimant<N> {
   bool erratic = false;          // Its children's ranks may be no order, so `waiting` is not to be trusted.
 
   // For leaves. An application is in line if it is runnable, asks, and had a demand other than its present use.
-  std::vector<std::unique_ptr<Lane<N>>> lanes;
+  std::vector<Lane<N>> lanes;  // They never move.
+  std::int32_t in_line_without_demand = 0;
   std::int64_t disturbed_at = 0;  // The tree's count of disturbances at its own last one.
   Amounts<N> app_share;           // Where its applications weigh the same.
   std::int64_t divisions = 0;
@@ -158,6 +165,7 @@ struct Queue : Claimant<N> {
   bool to_regroup = false;
   TimeMs at_min_share_ms = 0;
 
+  Band<N> holds_band;       // In which every wait group of its subtree keeps its hold.
   Amounts<N> demand_below;  // Before its maximum caps it.
   bool demand_is_stale = false;
   bool to_divide = false;        // Its share is to be divided again.
@@ -170,13 +178,13 @@ struct Queue : Claimant<N> {
 
   bool is_leaf() const { return settings.leaf; }
   // What its own maximum leaves of `room`.
-  Amounts<N> within(const Amounts<N>& room) const { return capped ? min_each(room, maximum - this->used) : room; }
+  Amounts<N> within(const Amounts<N>& room) const { return min_each(room, left); }
   // What every maximum on the way to the root leaves.
   Amounts<N> room() const {
-    Amounts<N> left = Amounts<N>::filled(kUnbounded);
+    Amounts<N> least = Amounts<N>::filled(kUnbounded);
     for (const Queue* queue = this; queue != nullptr && queue->capped_on_path; queue = queue->parent)
-      left = queue->within(left);
-    return left;
+      least = queue->within(least);
+    return least;
   }
 };
 

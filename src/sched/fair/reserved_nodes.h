@@ -1,7 +1,5 @@
 #pragma once
 
-#include <ankerl/unordered_dense.h>
-
 #include <cstdint>
 #include <vector>
 
@@ -18,20 +16,21 @@ class ReservedNodes {
   // Racks are counted only from the first time that one is asked about, which few applications come to.
   std::uint32_t count_in(PlaceId rack, const Topology& topology) {
     if (by_rack_.empty()) {
-      for (const NodeId node : nodes_) ++by_rack_[topology.rack_of(node)];
+      by_rack_.resize(topology.rack_count());
+      for (const NodeId node : nodes_) ++in_rack(topology.rack_of(node), topology);
     }
-    return by_rack_[rack];
+    return in_rack(rack, topology);
   }
 
   // Returns its place.
   std::uint32_t add(NodeId node, const Topology& topology) {
-    if (!by_rack_.empty()) ++by_rack_[topology.rack_of(node)];
+    if (!by_rack_.empty()) ++in_rack(topology.rack_of(node), topology);
     nodes_.push_back(node);
     return count() - 1;
   }
   // Returns the node that takes over the place, which may be the one removed.
   NodeId remove(std::uint32_t place, const Topology& topology) {
-    if (!by_rack_.empty()) --by_rack_[topology.rack_of(nodes_[place])];
+    if (!by_rack_.empty()) --in_rack(topology.rack_of(nodes_[place]), topology);
     const NodeId moved = nodes_[place] = nodes_.back();
     nodes_.pop_back();
     if (empty()) *this = {};
@@ -39,8 +38,10 @@ class ReservedNodes {
   }
 
  private:
+  std::uint32_t& in_rack(PlaceId rack, const Topology& topology) { return by_rack_[rack - topology.node_count()]; }
+
   std::vector<NodeId> nodes_;
-  ankerl::unordered_dense::map<PlaceId, std::uint32_t> by_rack_;
+  std::vector<std::uint32_t> by_rack_;
 };
 
 }  // namespace yardage::fair

@@ -10,7 +10,7 @@ namespace yardage::fair {
 namespace {
 
 // Each step of a walk looks at every lane.
-constexpr std::size_t kMostSizedLanes = 8;
+constexpr std::ptrdiff_t kMostSizedLanes = 8;
 
 // Takes in a new rank. The neighbours usually still fit.
 template <typename Member>
@@ -88,6 +88,7 @@ Queue<N>& Tree<N>::add(const std::string& path, const FairQueueSettings& setting
   queue.parent = parent;
   queue.minimum = Vec::from(settings.minimum);
   queue.maximum = max_each(Vec::from(settings.maximum.of(Resources::from(policies_.cluster()))), queue.minimum);
+  queue.left = queue.maximum;
   queue.capped = queue.maximum != Vec::filled(kUnbounded);
   queue.capped_on_path = queue.capped || (parent != nullptr && parent->capped_on_path);
   queue.at_min_share_ms = now_ms;
@@ -138,6 +139,7 @@ void Tree<N>::add_usage(App<N>& app, const Vec& change) {
   app.used += change;
   for (Queue<N>* queue = app.leaf; queue != nullptr; queue = queue->parent) {
     queue->used += change;
+    if (queue->capped) queue->left -= change;
     refile(*queue);
   }
   refile(app);
@@ -151,34 +153,42 @@ void Tree<N>::refile(Queue<N>& queue) {
 }
 
 template <std::size_t N>
-Line<App<N>>& Tree<N>::line_for(const App<N>& app) {
-  auto& lanes = app.leaf->lanes;
-  const auto find = [&](const std::optional<Vec>& size) {
-    return std::ranges::find_if(
-        lanes, [&](const auto& lane) { return lane->size == size && lane->masters == app.awaits_master; });
-  };
+Lane<N>& Tree<N>::lane_for(const App<N>& app) {
   std::optional<Vec> size = app.asks.outstanding().size() == 1 ? std::optional(app.asks.first().size) : std::nullopt;
-  if (const auto own = find(size); own != lanes.end()) return (*own)->apps;
-  std::erase_if(lanes, [](const auto& lane) { return lane->apps.empty(); });
-  if (lanes.size() >= kMostSizedLanes) size.reset();
-  if (const auto mixed = find(size); mixed != lanes.end()) return (*mixed)->apps;
-  return lanes.emplace_back(std::make_unique<Lane<N>>(app.awaits_master, size))->apps;
+  const auto suits = [&](const Lane<N>& lane) { return lane.size == size && lane.masters == app.awaits_master; };
+  if (app.lane != nullptr && suits(*app.lane)) return *app.lane;
+  std::vector<Lane<N>>& lanes = app.leaf->lanes;
+  if (const auto own = std::ranges::find_if(lanes, suits); own != lanes.end()) return *own;
+  if (size) {
+    const auto idle = std::ranges::find_if(lanes, [](const Lane<N>& lane) { return lane.size && lane.apps.empty(); });
+    if (idle != lanes.end()) return *idle = {app.awaits_master, size};
+    if (std::ranges::count_if(lanes, [](const Lane<N>& lane) { return lane.size.has_value(); }) == kMostSizedLanes)
+      size.reset();
+    if (const auto mixed = std::ranges::find_if(lanes, suits); mixed != lanes.end()) return *mixed;
+  }
+  // With the two that take any size, for masters and for the rest.
+  lanes.reserve(kMostSizedLanes + 2);
+  check(lanes.size() < lanes.capacity(), "lanes never move");
+  return lanes.emplace_back(app.awaits_master, size);
 }
 
 template <std::size_t N>
 void Tree<N>::refile(App<N>& app) {
   Queue<N>& leaf = *app.leaf;
   disturb(leaf);
-  Line<App<N>>* line = nullptr;
-  if (app.runnable && !app.asks.empty() && app.demand != app.used) line = &line_for(app);
-  if (line != nullptr) policies_.rank(leaf.settings.policy, app);
-  if (line == app.line) {
-    if (line != nullptr) reorder(*line, app);
+  const bool in_line = app.runnable && !app.asks.empty() && app.demand != app.used;
+  Lane<N>* lane = in_line ? &lane_for(app) : nullptr;
+  const bool without_demand = in_line && app.demand.memory_mb() == 0;
+  leaf.in_line_without_demand += without_demand - std::exchange(app.in_line_without_demand, without_demand);
+  if (in_line) policies_.rank(leaf.settings.policy, app);
+  if (lane == app.lane) {
+    if (in_line) reorder(lane->apps, app);
     return;
   }
-  if (app.line != nullptr) app.line->erase(app.place);
-  if (line != nullptr) app.place = line->insert(&app);
-  count_in_line(leaf, (line != nullptr) - (std::exchange(app.line, line) != nullptr));
+  if (app.lane != nullptr) app.lane->apps.erase(app.place);
+  // Those that await a master mostly come in order.
+  if (in_line) app.place = lane->masters ? lane->apps.insert(lane->apps.end(), &app) : lane->apps.insert(&app);
+  count_in_line(leaf, in_line - (std::exchange(app.lane, lane) != nullptr));
 }
 
 template <std::size_t N>
@@ -235,6 +245,7 @@ void Tree<N>::audit(const Vec& taken_on_nodes) const {
     for (const Queue<N>* child : queue->children) used += child->used;
     for (const App<N>* app : queue->runnable) used += app->used;
     check(used == queue->used, "a queue holds what its children or applications hold");
+    check(!queue->capped || queue->left == queue->maximum - used, "a queue knows what its maximum leaves");
     check(!maxima_hold_ || queue->used.fits_in(queue->maximum), "a queue stays within its maximum");
   }
 }

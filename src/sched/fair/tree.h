@@ -61,7 +61,7 @@ class Tree {
  private:
   Queue<N>& add(const std::string& path, const FairQueueSettings& settings, Queue<N>* parent, TimeMs now_ms);
   void prune(Queue<N>& parent);
-  static Line<App<N>>& line_for(const App<N>& app);
+  static Lane<N>& lane_for(const App<N>& app);
   void count_in_line(Queue<N>& leaf, std::int32_t change);
 
   const FairSettings& settings_;

@@ -32,7 +32,7 @@ template <std::size_t N>
 void WaitReasons<N>::use_changes(Queue<N>& leaf) {
   this->nodes_changed();
   for (Queue<N>* queue = &leaf; queue != nullptr && queue->capped_on_path; queue = queue->parent) {
-    if (queue->capped && !(queue->used + largest_).fits_in(queue->maximum)) subtree_changed(*queue);
+    if (queue->capped && !largest_.fits_in(queue->left)) subtree_changed(*queue);
   }
 }
 
@@ -43,19 +43,33 @@ void WaitReasons<N>::subtree_changed(Queue<N>& queue) {
 }
 
 template <std::size_t N>
-void WaitReasons<N>::review(const Queue<N>& leaf, WaitGroup<N>& group) {
+void WaitReasons<N>::review(Queue<N>& leaf, WaitGroup<N>& group) {
   group.band = {};
   this->clocks_.set_hold(group, hold(leaf, group.stage, group.amounts, group.band));
-  band_.narrow(group.band);
+  if (group.stage != Stage::kMaster) return;
+  for (Queue<N>* queue = &leaf; queue != nullptr; queue = queue->parent) queue->holds_band.narrow(group.band);
+}
+
+// The cluster's spare room has left the queue's band.
+template <std::size_t N>
+void WaitReasons<N>::review_masters(Queue<N>& queue, const Vec& spare) {
+  Band<N> band;
+  for (Queue<N>* child : queue.children) {
+    if (!child->holds_band.holds(spare)) review_masters(*child, spare);
+    band.narrow(child->holds_band);
+  }
+  for (const auto& group : queue.wait_groups) {
+    if (!group->band.holds(spare)) review(queue, *group);
+    band.narrow(group->band);
+  }
+  queue.holds_band = band;
 }
 
 template <std::size_t N>
 void WaitReasons<N>::review() {
-  if (const Vec spare = tree_.policies().cluster() - tree_.root().used; !band_.holds(spare)) {
-    band_ = {};
-    for (const auto& [leaf, group] : masters_)
-      group->band.holds(spare) ? band_.narrow(group->band) : review(*leaf, *group);
-  }
+  Queue<N>& root = tree_.root();
+  if (const Vec spare = tree_.policies().cluster() - root.used; !root.holds_band.holds(spare))
+    review_masters(root, spare);
   for (Queue<N>* leaf : leaves_) {
     leaf->to_regroup = false;
     for (const auto& group : leaf->wait_groups) review(*leaf, *group);
@@ -77,15 +91,12 @@ WaitClocks::Group& WaitReasons<N>::group_for(App<N>& app) {
 
   WaitGroup<N>& group = *app.leaf->wait_groups.emplace_back(
       std::make_unique<WaitGroup<N>>(WaitClocks::Group{key.size_id}, stage, key.size));
-  if (stage == Stage::kMaster) masters_.emplace_back(app.leaf, &group);
   review(*app.leaf, group);
   return group;
 }
 
 template <std::size_t N>
 void WaitReasons<N>::drop(WaitClocks::Group& group, App<N>& app) {
-  if (static_cast<WaitGroup<N>&>(group).stage == Stage::kMaster)
-    std::erase_if(masters_, [&](const auto& entry) { return entry.second == &group; });
   std::erase_if(app.leaf->wait_groups, [&](const auto& other) { return other.get() == &group; });
 }
 

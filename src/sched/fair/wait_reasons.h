@@ -40,7 +40,8 @@ class WaitReasons : public WaitKeeper<WaitReasons<N>, App<N>> {
   static Stage stage_of(const App<N>& app) {
     return !app.runnable ? Stage::kParked : app.awaits_master ? Stage::kMaster : Stage::kTask;
   }
-  void review(const Queue<N>& leaf, WaitGroup<N>& group);
+  void review(Queue<N>& leaf, WaitGroup<N>& group);
+  void review_masters(Queue<N>& queue, const Vec& spare);
   void subtree_changed(Queue<N>& queue);
   std::optional<WaitReason> hold(const Queue<N>& leaf, Stage stage, const Vec& size, Band<N>& band) const;
   WaitReason unheld(const Vec& size, bool has_room) const {
@@ -52,9 +53,6 @@ class WaitReasons : public WaitKeeper<WaitReasons<N>, App<N>> {
   Vec largest_;  // Of the sizes that have waited.
   std::vector<Vec> sizes_;
   std::vector<Queue<N>*> leaves_;
-  // The groups of masters, whose limit can follow any container, and the band in which all stay as they are.
-  std::vector<std::pair<const Queue<N>*, WaitGroup<N>*>> masters_;
-  Band<N> band_;
 };
 
 }  // namespace yardage::fair
