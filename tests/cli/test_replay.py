@@ -232,6 +232,19 @@ def test_rolling_parts_are_read_in_order_of_their_numbers_and_copies_once(ask, t
     assert [ask("inspect", "history")[key] for key in ("jobs", "tasks")] == [1, 16]
 
 
+@pytest.mark.parametrize("indent", [None, 2])
+def test_only_the_last_part_of_a_rolling_log_may_end_inside_an_event(yardage, ask, tmp_path, indent):
+    folder = tmp_path / f"eventlog_v2_{app_id(1)}"
+    folder.mkdir()
+    events = [json.dumps(json.loads(line), indent=indent) for line in spark_log().splitlines()]
+    first, last = "\n".join(events[:12]), "\n".join(events[12:])
+    (folder / f"events_1_{app_id(1)}").write_text(first)
+    (folder / f"events_2_{app_id(1)}").write_text(last[:-2])
+    assert ask("inspect", folder)["tasks"] == 16
+    (folder / f"events_1_{app_id(1)}").write_text(first[:-2])
+    assert f"events_1_{app_id(1)}:" in yardage("inspect", folder, status=1).stderr
+
+
 def test_a_mapreduce_job_takes_its_sizes_from_its_conf_and_its_reduce_waits_only_as_it_must(ask, rows, tmp_path):
     write_jhist(tmp_path / "done")
     assert ask("inspect", "done")["task_seconds"] == 29

@@ -289,7 +289,8 @@ std::string_view event_name(std::string_view text) {
 }
 
 // A line or, as jq writes by default, the indented lines between two braces. Those are put together in `joined`.
-std::optional<std::string_view> next_event(LineReader& lines, std::string& joined) {
+// Only a file that `may_be_cut` can end among them.
+std::optional<std::string_view> next_event(LineReader& lines, bool may_be_cut, std::string& joined) {
   std::optional<std::string_view> line = lines.next();
   if (line != "{") return line;
   for (joined = "{"; (line = lines.next());) {
@@ -300,6 +301,7 @@ std::optional<std::string_view> next_event(LineReader& lines, std::string& joine
     joined.append(LineReader::kPaddingBytes, ' ');
     return std::string_view(joined).substr(0, joined.size() - LineReader::kPaddingBytes);
   }
+  if (!may_be_cut) throw InputError(lines.place(), "the file ends inside an event", "Copy the log again");
   return std::nullopt;
 }
 
@@ -332,12 +334,13 @@ SparkLog parse_spark_log(std::span<const std::filesystem::path> parts) {
   EventReader reader;
   std::string joined;
   for (const std::filesystem::path& part : parts) {
-    LineReader lines(part, &part == &parts.back() ? InputFile::Cut::kIsItsEnd : InputFile::Cut::kIsDamage);
-    while (const std::optional<std::string_view> line = next_event(lines, joined)) {
+    const bool is_last = &part == &parts.back();
+    LineReader lines(part, is_last ? InputFile::Cut::kIsItsEnd : InputFile::Cut::kIsDamage);
+    while (const std::optional<std::string_view> line = next_event(lines, is_last, joined)) {
       try {
         if (!trimmed(*line).empty()) read_event(*line, reader);
       } catch (const BadRecord& fault) {
-        if (!lines.is_unfinished()) throw InputError(lines.place(), fault.what(), "Copy the log again");
+        if (!is_last || !lines.is_unfinished()) throw InputError(lines.place(), fault.what(), "Copy the log again");
       }
     }
   }
