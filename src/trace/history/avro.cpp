@@ -59,7 +59,8 @@ std::size_t AvroSchema::add(const nlohmann::json& schema, std::string space, int
   const std::size_t place = types_.size();
   types_.emplace_back();
   if (named) {
-    const std::string name = full_name(schema.at("name"), schema.value("namespace", space));
+    if (const auto own = schema.find("namespace"); own != schema.end() && !own->is_null()) space = *own;
+    const std::string name = full_name(schema.at("name"), space);
     if (!by_name_.try_emplace(name, place).second) refuse("its schema defines a name twice");
     space = name.contains('.') ? name.substr(0, name.rfind('.')) : "";
   }
