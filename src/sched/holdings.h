@@ -33,7 +33,8 @@ class Holdings {
   }
 
   Holding& add(const Decision& grant) {
-    return all_[grant.container.number] = {grant.container, grant.key, grant.locality, ++grants_};
+    const Holding holding{grant.container, grant.key, grant.locality, ++grants_};
+    return all_.insert_or_assign(all_.end(), grant.container.number, holding)->second;
   }
   void remove(std::uint32_t number) { all_.erase(number); }
 

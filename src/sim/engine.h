@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ankerl/unordered_dense.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <map>
@@ -109,11 +111,11 @@ class Engine {
     TimeMs pulse_ms = kNoTime;
     bool expires = false;
     // The rest is kept only if it is `tracked`.
-    std::unique_ptr<Master> last_master;           // Of the attempt that was cut short.
-    std::map<Attempt, std::uint32_t> open_slots;   // Of those launched with no end.
-    std::map<std::uint32_t, std::uint32_t> slots;  // By container number.
-    ResourceSeconds work{};                        // What a restart would lose.
-    std::int64_t attempts_done = 0;                // Since its master last started.
+    std::unique_ptr<Master> last_master;                               // Of the attempt that was cut short.
+    std::map<Attempt, std::uint32_t> open_slots;                       // Of those launched with no end.
+    ankerl::unordered_dense::map<std::uint32_t, std::uint32_t> slots;  // By container number.
+    ResourceSeconds work{};                                            // What a restart would lose.
+    std::int64_t attempts_done = 0;                                    // Since its master last started.
     std::int64_t most_attempts_done = 0;
   };
   struct alignas(kCacheLineBytes) Running {
@@ -177,6 +179,7 @@ class Engine {
   void kill(JobRun& run, std::string why);
   void preempt(JobRun& run, const Decision& kill);
   bool preempt_unstarted(JobRun& run, const Decision& kill);
+  static std::vector<std::uint32_t> slots_by_number(const JobRun& run);
   std::uint32_t cut_short(std::uint32_t slot, ContainerExit exit);
   void restart(JobRun& run);
   std::vector<Container> abort_attempt(JobRun& run, ContainerExit exit);

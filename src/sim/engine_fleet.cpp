@@ -23,7 +23,7 @@ void Engine::await_fleet() {
 // Started or not.
 std::vector<Container> Engine::containers_of(const JobRun& run) const {
   std::vector<Container> containers = run.gathering ? run.gathering->held : std::vector<Container>();
-  for (const auto& [number, slot] : run.slots) containers.push_back(running_[slot].container);
+  for (const std::uint32_t slot : slots_by_number(run)) containers.push_back(running_[slot].container);
   for (const Decision& grant : run.grants) containers.push_back(grant.container);
   return containers;
 }

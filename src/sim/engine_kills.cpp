@@ -54,7 +54,7 @@ void Engine::preempt(JobRun& run, const Decision& kill) {
   if (victim.piece && victim.exit == ContainerExit::kPreempted) {
     run.displaced = true;
     // A parallel task is no use without this piece, so the others stop too, and their nodes report them.
-    for (const auto& [number, other] : run.slots) {
+    for (const std::uint32_t other : slots_by_number(run)) {
       const Running& piece = running_[other];
       if (!piece.piece || piece.attempt != victim.attempt || piece.exit == ContainerExit::kPreempted) continue;
       report_later(cut_short(other, ContainerExit::kPreempted));
@@ -77,6 +77,12 @@ bool Engine::preempt_unstarted(JobRun& run, const Decision& kill) {
   run.asks.add(kill.key, gathering.gang.attempt, gathering.gang.ready_ms);
   wake_soon(run);
   return true;
+}
+
+std::vector<std::uint32_t> Engine::slots_by_number(const JobRun& run) {
+  auto numbered = run.slots.values();
+  std::ranges::sort(numbered);
+  return std::ranges::to<std::vector>(std::views::values(numbered));
 }
 
 // Ends a container now, unless it has ended by itself. Returns its slot, which awaits one call of `ended`.
@@ -123,8 +129,8 @@ std::vector<Container> Engine::abort_attempt(JobRun& run, ContainerExit exit) {
   moved();
   const bool driver_survives = run.executors != nullptr && run.executors->plan().client_mode;
   std::vector<Container> held;
-  while (!run.slots.empty()) {
-    const std::uint32_t slot = cut_short(run.slots.begin()->second, exit);
+  for (const std::uint32_t old_slot : slots_by_number(run)) {
+    const std::uint32_t slot = cut_short(old_slot, exit);
     Running& running = running_[slot];
     held.push_back(running.container);
     write_row(run, running);
