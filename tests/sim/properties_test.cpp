@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <format>
 #include <map>
@@ -29,7 +30,7 @@ void for_seeds(std::uint64_t usual, Check&& check_site) {
 }
 
 // Writes down every decision and AM limit, counters included.
-class Witness final : public ForwardingScheduler {
+class Witness : public ForwardingScheduler {
  public:
   Witness(std::unique_ptr<Scheduler> inner, std::vector<std::int64_t>& seen)
       : ForwardingScheduler(std::move(inner)), seen_(seen) {}
@@ -51,6 +52,14 @@ class Witness final : public ForwardingScheduler {
   std::vector<std::int64_t>& seen_;
 };
 
+// Does not see the reservations that are made and dropped in passing.
+class QuietWitness final : public Witness {
+ public:
+  using Witness::Witness;
+
+  NodeId pass_quietly(NodeId first, NodeId end) override { return inner().pass_quietly(first, end); }
+};
+
 template <typename Watcher, typename Findings>
 Outcomes run_watched(const Site& site, Findings& findings, Site::Log log) {
   const auto watched = [&](const Scenario& scenario, const Topology& topology) {
@@ -60,15 +69,17 @@ Outcomes run_watched(const Site& site, Findings& findings, Site::Log log) {
 }
 
 TEST(RandomSites, GiveTheSameResultsWithHeartbeatsSkippedAndWalked) {
-  for_seeds(300, [](Site& site) {
+  int sites_with_quiet_decisions = 0;
+  for_seeds(300, [&](Site& site) {
+    std::vector<std::int64_t> seen_quietly;
     std::vector<std::int64_t> seen_skipping;
     std::vector<std::int64_t> seen_walking;
-    // With no one watching, a scheduler may pass heartbeats that make reservations too.
-    const Outcomes quiet = site.run({}, Site::Log::kNo);
+    const Outcomes quiet = run_watched<QuietWitness>(site, seen_quietly, Site::Log::kNo);
     const Outcomes skipped =
         run_watched<Witness>(site, seen_skipping, site.seed <= 40 ? Site::Log::kYes : Site::Log::kNo);
     const Outcomes walked = run_watched<Witness>(site.set("yardage.heartbeats", "walk"), seen_walking, Site::Log::kNo);
     EXPECT_TRUE(seen_skipping == seen_walking);
+    sites_with_quiet_decisions += seen_quietly.size() < seen_walking.size() ? 1 : 0;
     for (const Outcomes* run : {&skipped, &quiet}) {
       EXPECT_TRUE(run->rows == walked.rows);
       EXPECT_TRUE(run->jobs == walked.jobs);
@@ -76,6 +87,7 @@ TEST(RandomSites, GiveTheSameResultsWithHeartbeatsSkippedAndWalked) {
       EXPECT_TRUE(run->timeline == walked.timeline);
     }
   });
+  EXPECT_GT(sites_with_quiet_decisions, 10);
 }
 
 // Asks why every application waits at every step of time, and holds the scheduler's clocks to the sums.
@@ -195,8 +207,8 @@ std::string random_events(std::uint64_t seed) {
   Random random(seed, "test events");
   std::string events;
   for (const char* kind : {"fail", "reclaim", "decommission", "fail"}) {
-    events += std::format("{}s {} {}% notice {}s for {}s;", random.below(90), kind, 1 + random.below(100),
-                          random.below(3) * 10, 1 + random.below(40));
+    const std::array draws = {random.below(90), 1 + random.below(100), random.below(3) * 10, 1 + random.below(40)};
+    events += std::format("{}s {} {}% notice {}s for {}s;", draws[0], kind, draws[1], draws[2], draws[3]);
   }
   return events;
 }

@@ -73,6 +73,8 @@ NodeId Allocator<N>::pass(NodeId first, NodeId end, bool quietly) {
     return books_.restless().word(word) | (root.apps_in_line > 0 ? unreserved : 0);
   };
   if (const NodeId ahead = nodes_.expect_after(end); ahead < nodes_.count()) prefetch(&books_.reservation(ahead), 6);
+  // With thresholds on, every offer counts. Those walks could go on for long, and only the engine hears a stop.
+  quietly &= !delays_;
   decisions_ = &untold_;
   untold_.clear();
   for (NodeId node = first; (node = BitSet::next_in(candidates, node, end)) < end; ++node) {
