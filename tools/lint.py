@@ -86,7 +86,9 @@ def compile_commands() -> dict[str, str]:
 def tidy_command(name: str) -> list[str]:
     # GCC searches the toolchain's headers by itself, so the compile commands do not name them.
     headers = f"--extra-arg=-idirafter{os.environ['YARDAGE_PREFIX']}/include"
-    return ["clang-tidy", "--quiet", "-p", "build", headers, name]
+    # Clang has no use for the engine's limits on GCC's inlining.
+    tuned = ["--extra-arg=-Qunused-arguments"] if "--param" in str(compile_commands().get(name)) else []
+    return ["clang-tidy", "--quiet", "-p", "build", headers, *tuned, name]
 
 
 def stamp_of(name: str) -> Path:
