@@ -68,16 +68,21 @@ std::optional<Amounts<N>> Allocator<N>::offer_first(App<N>& app, NodeId node, De
 template <std::size_t N>
 NodeId Allocator<N>::pass(NodeId first, NodeId end, bool quietly) {
   const Queue<N>& root = tree_.root();
-  const auto candidates = [&](std::uint32_t word) {
-    const std::uint64_t unreserved = root.memo.valid ? nodes_.open().word(word) : ~nodes_.reserved().word(word);
-    return books_.restless().word(word) | (root.apps_in_line > 0 ? unreserved : 0);
+  const auto next_candidate = [&](NodeId from) {
+    if (root.apps_in_line == 0) return books_.restless().next(from, end);
+    if (root.memo.valid) {
+      const auto has_room = [&](NodeId node) { return root.memo.smallest.fits_in(nodes_.free(node)); };
+      return nodes_.open().find(from, books_.restless().next(from, end), has_room);
+    }
+    const auto word = [&](std::uint32_t at) { return books_.restless().word(at) | ~nodes_.reserved().word(at); };
+    return BitSet::next_in(word, from, end);
   };
   if (const NodeId ahead = nodes_.expect_after(end); ahead < nodes_.count()) prefetch(&books_.reservation(ahead), 6);
   // With thresholds on, every offer counts. Those walks could go on for long, and only the engine hears a stop.
   quietly &= !delays_;
   decisions_ = &untold_;
   untold_.clear();
-  for (NodeId node = first; (node = BitSet::next_in(candidates, node, end)) < end; ++node) {
+  for (NodeId node = first; (node = next_candidate(node)) < end; ++node) {
     const bool plays = quietly && !nodes_.has_minimum_free(node);
     if (const Reservation<N>& held = books_.reservation(node); held.app != nullptr) {
       if (held.key->size.fits_in(nodes_.free(node))) return node;
@@ -89,7 +94,7 @@ NodeId Allocator<N>::pass(NodeId first, NodeId end, bool quietly) {
       books_.drop_reservation(node, untold_);
     }
     if (!plays) {
-      if (may_use_unreserved(node)) return node;
+      if (root.memo.valid || may_use_unreserved(node)) return node;
     } else if (!root.memo.valid) {
       node_ = node;
       check(walk() != Outcome::kGranted, "a full node takes no container");
@@ -100,7 +105,6 @@ NodeId Allocator<N>::pass(NodeId first, NodeId end, bool quietly) {
 
 template <std::size_t N>
 bool Allocator<N>::may_use_unreserved(NodeId node) const {
-  if (const Memo<N>& memo = tree_.root().memo; memo.valid) return memo.smallest.fits_in(nodes_.free(node));
   return !has_shortlist() || !shortlist_.complete || shortlist_.smallest.fits_in(nodes_.free(node)) ||
          first_reserver(node).first != nullptr;
 }
